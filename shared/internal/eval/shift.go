@@ -1,0 +1,197 @@
+package eval
+
+import (
+	"fmt"
+	"math/bits"
+	"unicode"
+
+	"github.com/tula-eval/tula/shared/metrics"
+)
+
+const (
+	// maxShift is how many rows away a neighbouring reference may be.
+	maxShift = 5
+	// minShifted is how many rows must fit a neighbour before it is not chance.
+	minShifted = 8
+	// A neighbour fits far better when it leads the row's own reference by
+	// minLead, and leaves at most maxMisfit of what that one leaves unexplained.
+	minLead = 0.15
+	// sketchRunes is how much of a text's start is compared.
+	sketchRunes = 256
+	// The screen reads the last 2*screenRows rows, and screenRows more each time
+	// that the distance from the end doubles.
+	screenRows = 16
+)
+
+// shift says that from a row on, predictions belong to references offset rows later.
+type shift struct{ start, offset int }
+
+func (s shift) neighbour() string {
+	rows, side := s.offset, "below"
+	if rows < 0 {
+		rows, side = -rows, "above"
+	}
+	if rows == 1 {
+		return "one row " + side
+	}
+	return fmt.Sprintf("%d rows %s", rows, side)
+}
+
+func (s shift) cause() string {
+	if s.offset < 0 {
+		return "added or split"
+	}
+	return "dropped or merged"
+}
+
+// findShift looks for a row from which at least minShifted predictions, and
+// most of those that can tell, fit the reference at one offset far better than
+// their own. An empty prediction cannot tell, nor can one whose two references
+// are the same, as in a word list with several spellings of each word.
+func findShift(segments []metrics.Segment) (shift, bool) {
+	if len(segments) <= minShifted {
+		return shift{}, false
+	}
+	f := &fitter{segments: segments}
+	if !f.suspect() {
+		return shift{}, false
+	}
+	found, ok := f.lastShift(len(segments))
+	// Lines may have slipped more than once. The first place is the one to mend first.
+	for earlier, more := found, ok; more; earlier, more = f.lastShift(found.start) {
+		found = earlier
+	}
+	return found, ok
+}
+
+// suspect reports whether a sample of the rows hints at a shift. A shift lasts
+// to about the end, so the sample thins out with the distance from there.
+func (f *fitter) suspect() bool {
+	var votes [2*maxShift + 1]tally
+	n := len(f.segments)
+	for back := 1; back <= n; {
+		stride := max(1, back/screenRows)
+		for offset, lead := range f.leads(n - back) {
+			v := &votes[offset+maxShift]
+			v.add(lead, stride)
+			if 2*v.rows >= minShifted && 2*v.shifted > v.others {
+				return true
+			}
+		}
+		back += stride
+	}
+	return false
+}
+
+// lastShift reads the rows before end, backwards, for a shift that lasts to there.
+func (f *fitter) lastShift(end int) (shift, bool) {
+	var votes [2*maxShift + 1]struct {
+		tally
+		holds      bool
+		lead, peak float64
+		start      int
+	}
+	for row := end - 1; row >= 0; row-- {
+		for offset, lead := range f.leads(row) {
+			v := &votes[offset+maxShift]
+			v.add(lead, 1)
+			v.holds = v.holds || v.rows >= minShifted && v.shifted > v.others
+			// The neighbour's total lead grows back to where the shift starts, and then falls.
+			if v.lead += lead; v.lead > v.peak {
+				v.peak, v.start = v.lead, row
+			}
+		}
+	}
+	best, peak := shift{}, 0.0
+	for i, v := range votes {
+		if v.holds && v.peak > peak {
+			best, peak = shift{v.start, i - maxShift}, v.peak
+		}
+	}
+	return best, peak > 0
+}
+
+// tally counts the rows that a neighbour fits far better, and the others.
+type tally struct {
+	rows            int // shifted ones that were read
+	shifted, others int // each row read stands for those skipped
+}
+
+func (t *tally) add(lead float64, weight int) {
+	if lead >= minLead {
+		t.rows++
+		t.shifted += weight
+	} else {
+		t.others += weight
+	}
+}
+
+// fitter compares predictions with the references around them.
+type fitter struct {
+	segments []metrics.Segment
+	// recent keeps sketches of references by row, as neighbouring rows share most.
+	recent [2*maxShift + 1]struct {
+		row    int // from 1, so that 0 is none
+		sketch sketch
+	}
+}
+
+// leads yields, for each offset at which a row can tell, how much better the
+// reference there fits the row's prediction than its own does.
+func (f *fitter) leads(row int) func(yield func(offset int, lead float64) bool) {
+	return func(yield func(int, float64) bool) {
+		predicted := prediction(f.segments[row])
+		if predicted == "" {
+			return
+		}
+		p, own := sketchOf(predicted), f.reference(row)
+		ownFit := p.fit(own)
+		for other := max(0, row-maxShift); other <= min(row+maxShift, len(f.segments)-1); other++ {
+			if r := f.reference(other); *r != *own && !yield(other-row, p.fit(r)-ownFit) {
+				return
+			}
+		}
+	}
+}
+
+func (f *fitter) reference(row int) *sketch {
+	slot := &f.recent[row%len(f.recent)]
+	if slot.row != row+1 {
+		slot.row, slot.sketch = row+1, sketchOf(reference(f.segments[row]))
+	}
+	return &slot.sketch
+}
+
+// sketch is the set of a text's pairs of neighbouring characters, hashed to bits.
+// Pairs serve single words and unspaced scripts as well as sentences.
+type sketch [32]uint64
+
+func sketchOf(s string) (set sketch) {
+	previous, count := ' ', 0
+	add := func(r rune) {
+		bit := (uint64(previous)<<21 | uint64(r)) * 0x9e3779b97f4a7c15 >> 53
+		set[bit/64] |= 1 << (bit % 64)
+		previous = r
+	}
+	for _, r := range s {
+		if count++; count > sketchRunes {
+			break
+		}
+		if r < 0x600 { // the scripts that have case, near enough
+			r = unicode.ToLower(r)
+		}
+		add(r)
+	}
+	add(' ')
+	return set
+}
+
+// fit is the Jaccard index of two sketches: 1 for equal texts, near 0 for unrelated ones.
+func (a *sketch) fit(b *sketch) float64 {
+	both, either := 0, 0
+	for i := range a {
+		both += bits.OnesCount64(a[i] & b[i])
+		either += bits.OnesCount64(a[i] | b[i])
+	}
+	return float64(both) / float64(either)
+}
