@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// checkOutputs refuses, before any scoring, an output that cannot be written
+// where it is or that would replace an input or the other output.
+func (f *scoreFlags) checkOutputs(inputs []fs.FileInfo) error {
+	var taken []string
+	for _, output := range [][2]string{{"--html", f.html}, {"--segments", f.segments}} {
+		flag, path := output[0], output[1]
+		if path == "" || path == stdio {
+			continue
+		}
+		info, err := os.Stat(path)
+		switch exists := err == nil; {
+		case exists && info.IsDir():
+			return wrongCallf("%s %s is a folder; name a file", flag, path)
+		case exists && !info.Mode().IsRegular():
+			continue
+		case exists && slices.ContainsFunc(inputs, func(in fs.FileInfo) bool { return os.SameFile(in, info) }):
+			return wrongCallf("%s %s would overwrite an input; name another file", flag, path)
+		case !isFolder(filepath.Dir(resolve(path))):
+			return wrongCallf("%s %s: there is no folder %s; make it first", flag, path, filepath.Dir(path))
+		case slices.Contains(taken, resolve(path)):
+			return wrongCallf("--html and --segments both name %s; give each its own file", path)
+		}
+		taken = append(taken, resolve(path))
+	}
+	return nil
+}
+
+// resolve follows links as far as the path exists.
+func resolve(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(dir, filepath.Base(path))
+	}
+	return path
+}
+
+// writeOutput writes the file that a flag names, if it names one.
+func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case stdio:
+		return buffered(a.stdout, write)
+	}
+	if err := writeWhole(path, write); err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err // its path is the draft's
+		}
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// writeWhole writes a draft beside the file and renames it, so that a failure
+// leaves whatever was there before.
+func writeWhole(path string, write func(io.Writer) error) error {
+	mode := fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() { // a pipe or a device must not be replaced
+			return writeFile(path, 0, mode, write)
+		}
+		mode = info.Mode().Perm()
+	}
+	path = resolve(path)
+	draft := filepath.Join(filepath.Dir(path), ".tula-"+rand.Text())
+	defer os.Remove(draft)
+	if err := writeFile(draft, os.O_CREATE|os.O_EXCL, mode, write); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func writeFile(path string, flag int, mode fs.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|flag, mode)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := buffered(file, write); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func buffered(w io.Writer, write func(io.Writer) error) error {
+	out := bufio.NewWriter(w)
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Flush()
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"io"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/tula-eval/tula/shared/internal/report"
+)
+
+// progressDelay is how long a run may take without a bar.
+const progressDelay = time.Second
+
+// progress draws one bar at a time, for the step at hand. A nil one draws nothing.
+type progress struct {
+	out   io.Writer
+	width int
+	delay time.Duration
+
+	mu          sync.Mutex
+	timer       *time.Timer // runs from the first step
+	due         bool
+	step        string
+	bytes       bool
+	done, total int64
+	bar         *progressbar.ProgressBar
+}
+
+func newProgress(out io.Writer, width int, delay time.Duration) *progress {
+	return &progress{out: out, width: width, delay: delay}
+}
+
+// show says how far a step has come, in bytes or in any other unit.
+func (p *progress) show(step string, bytes bool, done, total int64) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		p.timer = time.AfterFunc(p.delay, p.begin)
+	}
+	if step != p.step || total != p.total {
+		p.erase()
+	}
+	p.step, p.bytes, p.done, p.total = step, bytes, done, total
+	p.draw()
+}
+
+func (p *progress) begin() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.due = true
+	p.draw()
+}
+
+// clear takes the bar away, so that something else can be printed.
+func (p *progress) clear() {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	p.step = ""
+}
+
+// A bar that cannot be drawn is no reason to stop scoring, so its errors are dropped.
+func (p *progress) erase() {
+	if p.bar != nil {
+		_, _ = io.WriteString(p.out, "\r\x1b[K")
+		p.bar = nil
+	}
+}
+
+func (p *progress) draw() {
+	if !p.due || p.step == "" || p.total <= 0 {
+		return
+	}
+	if p.bar == nil {
+		// A line that wraps could not be drawn over.
+		const figures = 45
+		room := max(p.width-figures, 12)
+		label := []rune(report.Printable(p.step))
+		label = label[:min(len(label), room*2/3)]
+		p.bar = progressbar.NewOptions64(p.total,
+			progressbar.OptionSetWriter(p.out),
+			progressbar.OptionSetDescription(string(label)),
+			progressbar.OptionSetWidth(min(room-len(label), 40)),
+			progressbar.OptionShowBytes(p.bytes),
+			progressbar.OptionSetPredictTime(p.done == 0), // a bar that joins late knows no rate
+			progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionThrottle(100*time.Millisecond),
+		)
+	}
+	_ = p.bar.Set64(min(p.done, p.total))
+}
+
+// watchedFile shows how much of a file has been read.
+type watchedFile struct {
+	io.ReadCloser
+	bar        *progress
+	step       string
+	done, size int64
+}
+
+func (w *watchedFile) Read(p []byte) (int, error) {
+	n, err := w.ReadCloser.Read(p)
+	w.done += int64(n)
+	w.bar.show(w.step, true, w.done, w.size)
+	return n, err
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/corpus"
+	"github.com/tula-eval/tula/shared/internal/encoder"
+	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/metrics"
+)
+
+// scoring is one run of score or compare, from the flags to the evaluations.
+type scoring struct {
+	*app
+	flags *scoreFlags
+	// id is what a failure is laid to: the system at hand.
+	id eval.Identity
+}
+
+// evaluate scores each predictions file. Under --json, a failure is also
+// printed as a failed result.
+func (a *app) evaluate(ctx context.Context, flags *scoreFlags, predictions []string) ([]*eval.Evaluation, error) {
+	s := &scoring{app: a, flags: flags, id: eval.Identity{Task: flags.task}}
+	evaluations, err := s.run(ctx, predictions)
+	a.bar.clear()
+	if err == nil || !flags.json || ctx.Err() != nil {
+		return evaluations, err
+	}
+	cause := problem.As(err)
+	if _, wrong := errors.AsType[wrongCall](err); cause == nil && wrong {
+		return nil, err
+	} else if cause == nil {
+		cause = problem.Errorf(problem.Internal, "%v", err)
+	}
+	_, _ = a.stdout.Write(eval.Failure(s.id, cause).JSON()) // err is the one to report
+	return nil, err
+}
+
+func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evaluation, error) {
+	found := &files{app: s.app}
+	s.id.System = found.name(predictions[0])
+	if err := s.flags.check(predictions); err != nil {
+		return nil, err
+	}
+	b, err := found.findBenchmark(ctx, s.flags)
+	if s.id.Benchmark = b.name; err != nil {
+		return nil, err
+	}
+	settings, err := s.settings(b.settings)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := found.inputs(ctx, b, corpus.Inputs{Task: s.flags.task, Settings: settings}, predictions)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.flags.checkOutputs(found.seen); err != nil {
+		return nil, err
+	}
+	systems := make([]eval.System, len(inputs))
+	for i, in := range inputs {
+		s.id.System, systems[i].Name = in.Predictions.Name, in.Predictions.Name
+		if systems[i].Corpus, err = corpus.Load(ctx, in); err != nil {
+			return nil, err
+		}
+	}
+	options := eval.Options{Task: s.flags.task, Benchmark: b.name, Settings: settings, Resamples: s.flags.resamples, Model: s.model()}
+	if s.bar != nil {
+		options.Progress = func(step string, done, total int64) { s.bar.show(step, false, done, total) }
+	}
+	return eval.Run(ctx, options, systems...)
+}
+
+// settings lays the flags over the benchmark's, and blames the one at fault.
+func (s *scoring) settings(stored corpus.Settings) (corpus.Settings, error) {
+	settings := s.flags.override(stored)
+	_, err := eval.Check(s.flags.task, settings)
+	if err == nil {
+		return settings, nil
+	}
+	if _, alone := eval.Check(s.flags.task, stored); alone != nil && alone.Error() == err.Error() {
+		return settings, problem.Errorf(problem.BadSettings, "the settings in %s: %v", s.flags.refs[0], err)
+	}
+	return settings, wrongCall{err}
+}
+
+// model runs BERTScore. Where it cannot run, a recipe or a benchmark that
+// includes it gets a null score, but whoever asked for it by name gets an error.
+func (s *scoring) model() eval.ModelScorer {
+	byName := slices.ContainsFunc(s.flags.settings.Metrics, func(spec string) bool {
+		name, _, _ := strings.Cut(spec, ":")
+		return strings.EqualFold(strings.TrimSpace(name), "bertscore")
+	})
+	var library *encoder.Library
+	return func(ctx context.Context, m *metrics.Metric, systems [][]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+		if library == nil {
+			library = s.library()
+		}
+		resolved, rows, err := library.Measure(ctx, m, 0, len(systems[0]), systems...)
+		if p := problem.As(err); byName && p != nil && p.Code == problem.Unavailable {
+			err = problem.Errorf(problem.BadSettings, "%s", p.Message)
+		}
+		return resolved, rows, err
+	}
+}
+
+// library returns BERTScore's models, with a bar for downloads and scoring.
+func (a *app) library() *encoder.Library {
+	library := encoder.FromEnvironment(a.getenv)
+	library.Progress = func(p encoder.Progress) { a.bar.show(p.Label, p.Bytes, p.Done, p.Total) }
+	return library
+}
