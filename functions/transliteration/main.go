@@ -1,0 +1,14 @@
+// Command transliteration is the Lambda function that scores transliteration.
+package main
+
+import (
+	"os"
+
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"github.com/tula-eval/tula/shared/handler"
+)
+
+func main() {
+	lambda.Start(handler.Transliteration(os.Getenv))
+}

@@ -1,0 +1,828 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Tula scores speech recognition, OCR, translation and transliteration models.
+
+# `make deploy BERTSCORE=off` drops the lines from each "bertscore:begin" to its
+# "bertscore:end". A Condition would not do: sam build makes the image regardless.
+
+Parameters:
+  BucketName:
+    Type: String
+    Description: The name of the bucket to create. It must be unused in all of S3.
+    AllowedPattern: "[a-z0-9][a-z0-9-]{1,61}[a-z0-9]"
+    ConstraintDescription: must be 3 to 63 lower-case letters, digits and hyphens
+  Architecture:
+    Type: String
+    Description: The processor of the zip functions. It must be the ARCH that they were built for.
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+  MemorySize:
+    Type: Number
+    Description: Each zip function's memory in MB, which also sets its share of CPU and its limits on input.
+    Default: 3008
+    MinValue: 256
+    MaxValue: 10240
+  Timeout:
+    Type: Number
+    Description: The seconds that one predictions file may take.
+    Default: 900
+    MinValue: 30
+    MaxValue: 900
+  RecheckConcurrency:
+    Type: Number
+    Description: How many systems of one task are scored at once after references change.
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+  ApiRateLimit:
+    Type: Number
+    Description: The requests a second that each route of the API allows.
+    Default: 20
+    MinValue: 1
+  ApiBurstLimit:
+    Type: Number
+    Description: The requests that each route of the API allows in a burst.
+    Default: 100
+    MinValue: 1
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365, 731, 1827, 3653]
+  AlarmTopic:
+    Type: String
+    Description: The ARN of an SNS topic for the alarms to notify. May be empty.
+    Default: ""
+  # bertscore:begin
+  BertScoreModels:
+    Type: String
+    Description: The models baked into the image, each as NAME or NAME:layer=N. It must be the same for the build.
+    Default: google-bert/bert-base-multilingual-cased,FacebookAI/xlm-roberta-base,FacebookAI/roberta-large
+    AllowedPattern: "[A-Za-z0-9._/:=-]+(,[A-Za-z0-9._/:=-]+)*"
+  BertScoreArchitecture:
+    Type: String
+    Default: x86_64
+    AllowedValues: [x86_64, arm64]
+  BertScoreMemorySize:
+    Type: Number
+    Default: 3008
+    MinValue: 2048
+    MaxValue: 10240
+  BertScoreConcurrency:
+    Type: Number
+    Description: How many shards are computed at once.
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+  # bertscore:end
+
+Conditions:
+  HasAlarmTopic: !Not [!Equals [!Ref AlarmTopic, ""]]
+
+Globals:
+  Function:
+    MemorySize: !Ref MemorySize
+    Timeout: !Ref Timeout
+    LoggingConfig:
+      LogFormat: JSON
+      LogGroup: !Ref FunctionLogs
+    Environment:
+      Variables:
+        # Policies and variables name the bucket by its parameter. A reference to
+        # the resource would make a cycle with the bucket's notifications.
+        TULA_BUCKET: !Ref BucketName
+        # sam local invoke can set only the variables that are declared.
+        AWS_ENDPOINT_URL_S3: ""
+        AWS_ENDPOINT_URL_SQS: ""
+
+Resources:
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketName: !Ref BucketName
+      VersioningConfiguration:
+        Status: Enabled
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault:
+              SSEAlgorithm: AES256
+      OwnershipControls:
+        Rules:
+          - ObjectOwnership: BucketOwnerEnforced
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      NotificationConfiguration:
+        EventBridgeConfiguration:
+          EventBridgeEnabled: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: abandoned-uploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 7}
+            ExpiredObjectDeleteMarker: true
+          - Id: work
+            Status: Enabled
+            Prefix: work/
+            ExpirationInDays: 14
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: old-rows
+            Status: Enabled
+            Prefix: rows/
+            NoncurrentVersionExpiration: {NoncurrentDays: 7}
+          - Id: old-reports
+            Status: Enabled
+            Prefix: reports/
+            NoncurrentVersionExpiration: {NoncurrentDays: 7}
+          - Id: old-leaderboards
+            Status: Enabled
+            Prefix: leaderboards/
+            NoncurrentVersionExpiration: {NoncurrentDays: 7}
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/*
+            Condition:
+              Bool: {"aws:SecureTransport": "false"}
+
+  FunctionLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # One function for each task, with a queue of keys to look at again. Queues are
+  # joined to functions by hand, because SAM's SQS event grants every queue. A
+  # visibility timeout just outlasts a run; after a fault a handler shortens it.
+  AsrFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Environment:
+        Variables:
+          TULA_ASR_QUEUE: !Ref AsrQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}
+      Events:
+        Predictions:
+          Type: S3
+          Properties:
+            Bucket: !Ref Bucket
+            Events: ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: predictions/asr/}]
+      Policies:
+        - Statement:
+            # With a condition on the prefix, S3 would answer 403 for a missing key.
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/asr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/asr/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/asr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/asr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/asr/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource: !GetAtt AsrQueue.Arn
+
+  AsrQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FailureQueue.Arn, maxReceiveCount: 5}
+
+  AsrQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt AsrQueue.Arn
+      FunctionName: !Ref AsrFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref RecheckConcurrency}
+
+  OcrFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Environment:
+        Variables:
+          TULA_OCR_QUEUE: !Ref OcrQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}
+      Events:
+        Predictions:
+          Type: S3
+          Properties:
+            Bucket: !Ref Bucket
+            Events: ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: predictions/ocr/}]
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/ocr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/ocr/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/ocr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/ocr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/ocr/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource: !GetAtt OcrQueue.Arn
+
+  OcrQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FailureQueue.Arn, maxReceiveCount: 5}
+
+  OcrQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt OcrQueue.Arn
+      FunctionName: !Ref OcrFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref RecheckConcurrency}
+
+  TranslationFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Environment:
+        Variables:
+          TULA_TRANSLATION_QUEUE: !Ref TranslationQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+          # bertscore:begin
+          TULA_SHARD_QUEUE: !Ref ShardQueue
+          TULA_BERTSCORE_MODELS: !Ref BertScoreModels
+          # bertscore:end
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}
+      Events:
+        Predictions:
+          Type: S3
+          Properties:
+            Bucket: !Ref Bucket
+            Events: ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: predictions/translation/}]
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/translation/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/translation/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource: !GetAtt TranslationQueue.Arn
+            # bertscore:begin
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/snapshot.json
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt ShardQueue.Arn
+            # bertscore:end
+
+  TranslationQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FailureQueue.Arn, maxReceiveCount: 5}
+
+  TranslationQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt TranslationQueue.Arn
+      FunctionName: !Ref TranslationFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref RecheckConcurrency}
+
+  TransliterationFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Environment:
+        Variables:
+          TULA_TRANSLITERATION_QUEUE: !Ref TransliterationQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}
+      Events:
+        Predictions:
+          Type: S3
+          Properties:
+            Bucket: !Ref Bucket
+            Events: ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: predictions/transliteration/}]
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/transliteration/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/transliteration/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/transliteration/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/transliteration/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/transliteration/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource: !GetAtt TransliterationQueue.Arn
+
+  TransliterationQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FailureQueue.Arn, maxReceiveCount: 5}
+
+  TransliterationQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt TransliterationQueue.Arn
+      FunctionName: !Ref TransliterationFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref RecheckConcurrency}
+
+  # bertscore:begin
+  BertScoreFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      Dockerfile: functions/bertscore/Dockerfile
+      DockerContext: .
+      DockerBuildArgs:
+        MODELS: !Ref BertScoreModels
+    Properties:
+      PackageType: Image
+      Architectures: [!Ref BertScoreArchitecture]
+      MemorySize: !Ref BertScoreMemorySize
+      Timeout: 900
+      Environment:
+        Variables:
+          TULA_SHARD_QUEUE: !Ref ShardQueue
+          TULA_TRANSLATION_QUEUE: !Ref TranslationQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/translation/*
+            - Effect: Allow
+              Action: ["s3:PutObject", "s3:DeleteObject"]
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/parts/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/translation/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource:
+                - !GetAtt TranslationQueue.Arn
+                - !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource: !GetAtt ShardQueue.Arn
+
+  ShardQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FailureQueue.Arn, maxReceiveCount: 5}
+
+  ShardQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt ShardQueue.Arn
+      FunctionName: !Ref BertScoreFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref BertScoreConcurrency}
+  # bertscore:end
+
+  KeeperFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Timeout: 900
+      Environment:
+        Variables:
+          TULA_ASR_QUEUE: !Ref AsrQueue
+          TULA_OCR_QUEUE: !Ref OcrQueue
+          TULA_TRANSLATION_QUEUE: !Ref TranslationQueue
+          TULA_TRANSLITERATION_QUEUE: !Ref TransliterationQueue
+          TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
+          TULA_FAILURE_QUEUE: !Ref FailureQueue
+      EventInvokeConfig:
+        MaximumRetryAttempts: 2
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt FailureQueue.Arn}
+      Events:
+        References:
+          Type: S3
+          Properties:
+            Bucket: !Ref Bucket
+            Events: ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: references/}]
+        # A notification for all of predictions/ would overlap the tasks' own.
+        # The prefix has no slash, so it fits whether or not the key is encoded.
+        MisplacedPredictions:
+          Type: EventBridgeRule
+          Properties:
+            Pattern:
+              source: [aws.s3]
+              detail-type: [Object Created, Object Deleted]
+              detail:
+                bucket: {name: [!Ref BucketName]}
+                object: {key: [{prefix: predictions}]}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource:
+                - !GetAtt AsrQueue.Arn
+                - !GetAtt OcrQueue.Arn
+                - !GetAtt TranslationQueue.Arn
+                - !GetAtt TransliterationQueue.Arn
+                - !GetAtt LeaderboardQueue.Arn
+            - Effect: Allow
+              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
+              Resource:
+                - !GetAtt LeaderboardQueue.Arn
+                - !GetAtt FailureQueue.Arn
+
+  LeaderboardQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  LeaderboardQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt LeaderboardQueue.Arn
+      FunctionName: !Ref KeeperFunction
+      BatchSize: 100
+      MaximumBatchingWindowInSeconds: 5
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 2}
+
+  # Work that has used up its retries. The keeper turns each into a failed result.
+  FailureQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  FailureQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt FailureQueue.Arn
+      FunctionName: !Ref KeeperFunction
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 2}
+
+  # What the keeper itself could not do. It waits here for a person.
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  DeadLetterAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A result or a leaderboard may be missing or stale. Read the log, then redrive the dead letters.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopic], !Ref AWS::NoValue]
+
+  FailureAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A function used up its retries. The result that it was making says why.
+      Namespace: AWS/SQS
+      MetricName: NumberOfMessagesReceived
+      Dimensions: [{Name: QueueName, Value: !GetAtt FailureQueue.QueueName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopic], !Ref AWS::NoValue]
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      FailOnWarnings: true
+      Auth:
+        EnableIamAuthorizer: true
+        DefaultAuthorizer: AWS_IAM
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref ApiRateLimit
+        ThrottlingBurstLimit: !Ref ApiBurstLimit
+      AccessLogSettings:
+        DestinationArn: !GetAtt ApiLogs.Arn
+        # The route, not the path, which holds users' file names.
+        Format: >-
+          {"requestId":"$context.requestId","time":"$context.requestTime","route":"$context.routeKey",
+          "status":"$context.status","ms":"$context.responseLatency","caller":"$context.identity.userArn",
+          "ip":"$context.identity.sourceIp"}
+
+  ApiLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  ApiFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Timeout: 29
+      Events:
+        Score:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/v1/score"}
+        Metrics:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/metrics"}
+        Benchmarks:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks"}
+        OpenApi:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/openapi.json"}
+        ScoreStored:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/v1/benchmarks/{task}/{benchmark}/score"}
+        PutReferences:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/v1/benchmarks/{task}/{benchmark}/references/{file}"}
+        PutPredictions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/v1/benchmarks/{task}/{benchmark}/predictions/{file}"}
+        UploadReferences:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/v1/benchmarks/{task}/{benchmark}/references/{file}/upload"}
+        UploadPredictions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/v1/benchmarks/{task}/{benchmark}/predictions/{file}/upload"}
+        Result:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/results/{file}"}
+        Report:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/reports/{file}"}
+        Leaderboard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/leaderboard"}
+        Compare:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/compare"}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+
+  SubmitterPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Upload predictions to Tula, and read results and leaderboards.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: execute-api:Invoke
+            Resource:
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/score
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/metrics
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/openapi.json
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/PUT/v1/benchmarks/*/*/predictions/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/benchmarks/*/*/predictions/*/upload
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/results/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/leaderboard
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/compare
+          # A * matches across slashes, so a report named "leaderboard" fits a line above.
+          - Effect: Deny
+            Action: execute-api:Invoke
+            Resource:
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/PUT/v1/benchmarks/*/*/references/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/benchmarks/*/*/references/*/upload
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/reports/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/benchmarks/*/*/score
+          - Effect: Allow
+            Action: ["s3:PutObject", "s3:AbortMultipartUpload"]
+            Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+            Condition:
+              StringLike:
+                s3:prefix: [predictions/*, results/*, leaderboards/*]
+          - Effect: Deny
+            Action: s3:*
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*
+
+  MaintainerPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Use every route of Tula, and read and write all its files.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: execute-api:Invoke
+            Resource: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/*
+          - Effect: Allow
+            Action: ["s3:ListBucket", "s3:ListBucketVersions"]
+            Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+          - Effect: Allow
+            Action: ["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
+            Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/*
+
+Outputs:
+  BucketName:
+    Value: !Ref Bucket
+  ApiUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  SubmitterPolicy:
+    Description: Attach this to those who hand in predictions.
+    Value: !Ref SubmitterPolicy
+  MaintainerPolicy:
+    Description: Attach this to those who run benchmarks, and not the submitter's too.
+    Value: !Ref MaintainerPolicy
+  FunctionLogs:
+    Value: !Ref FunctionLogs
+  DeadLetterQueue:
+    Value: !Ref DeadLetterQueue
