@@ -31,7 +31,11 @@ func (l *Library) Fetch(ctx context.Context, want metrics.Model, cut bool) (Stor
 		return Stored{}, err
 	}
 	stored := Stored{filepath.Join(home, first.commit), first.commit}
-	if layersIn(stored.Dir) < want.Layer {
+	needed := want.Layer
+	if c, err := readConfig(stored.Dir); err == nil && !cut {
+		needed = max(needed, c.Layers)
+	}
+	if layersIn(stored.Dir) < needed {
 		if err := repo.fetchModel(ctx, stored, want.Layer, cut); err != nil {
 			return Stored{}, err
 		}
