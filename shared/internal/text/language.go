@@ -44,7 +44,7 @@ func splitCode(code string) (base, script string, ok bool) {
 	}
 	parts = parts[1:]
 	if len(parts) > 0 {
-		if s, err := language.ParseScript(parts[0]); err == nil {
+		if s, err := language.ParseScript(parts[0]); err == nil && s.String() != "Zzzz" {
 			// Nastaliq is a style of the Arabic script.
 			script, parts = strings.Replace(s.String(), "Aran", "Arab", 1), parts[1:]
 		}
@@ -61,6 +61,8 @@ func splitCode(code string) (base, script string, ok bool) {
 // macrolanguage for the member that FLORES names, such as ne for npi.
 func shortCode(code string) (string, bool) {
 	switch code {
+	case "und", "mul", "mis", "zxx": // undetermined, several, uncoded, none
+		return "", false
 	case "gom":
 		return "kok", true
 	case "bih", "bh": // Bihari is a group, which CLDR would turn into Bhojpuri
@@ -71,7 +73,7 @@ func shortCode(code string) (string, bool) {
 	}
 	tag, err := (language.Deprecated | language.Macro | language.Legacy).Parse(code)
 	base, _, _ := tag.Raw()
-	return base.String(), err == nil && base.String() != "und" && !base.IsPrivateUse()
+	return base.String(), err == nil && !base.IsPrivateUse()
 }
 
 // usualScript returns the script that a language is taken to be in when its
@@ -79,13 +81,13 @@ func shortCode(code string) (string, bool) {
 // mistakes in a three-letter code give such a language.
 func usualScript(base string) string {
 	switch base {
-	case "sd", "doi", "bh", "anp", "bgc", "gon", "mtr", "mwr":
+	case "sd", "doi", "bh", "anp", "bgc", "gon", "mtr", "mwr", "sjp":
 		return "Deva"
 	case "sat":
 		return "Olck"
 	case "spv":
 		return "Orya"
-	case "grt", "njz", "pnr", "trp":
+	case "grt", "lus", "njz", "pnr", "trp":
 		return "Latn"
 	case "pnb":
 		return "Arab"

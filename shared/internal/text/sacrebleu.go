@@ -92,7 +92,7 @@ func kindChinese(r rune) kind {
 	return inWord
 }
 
-// splitByKind cuts s in one pass. Both ends of the text count as the kind edge.
+// splitByKind cuts s in one pass. To a stop, the ends of the text are of the kind edge.
 //
 // sacrebleu frees stops with two substitutions: one for a stop after anything
 // but a number, then one for a stop before anything but a number. Matches of
@@ -105,7 +105,7 @@ func splitByKind(dst []string, s string, kindOf func(rune) kind, edge kind) []st
 		r, size := decode(s, i)
 		k := kindOf(r)
 		matched = k == stop && previous != number && !matched
-		cut := matched || k == alone || k == hyphen && previous == number
+		cut := matched || k == alone || k == hyphen && previous == number && i > 0
 		if k == stop && !matched {
 			next := edge
 			if i+size < len(s) {

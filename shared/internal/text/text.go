@@ -14,8 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 )
 
 // IsSpace reports whether r is white space as Python has it: Unicode's, and
@@ -74,32 +72,6 @@ func Graphemes(dst []string, s string) []string {
 		dst = append(dst, clusters.Value())
 	}
 	return dst
-}
-
-// Lower applies Unicode's full lower-case mapping, as Python's str.lower does.
-func Lower(s string) string {
-	for i, r := range s {
-		if lowerRune(r) == r {
-			continue
-		}
-		// Only these two need more than a rune for a rune: a sigma's form
-		// depends on its neighbours, and a dotted I becomes two code points.
-		if strings.Contains(s[i:], "Σ") || strings.Contains(s[i:], "İ") {
-			return cases.Lower(language.Und).String(s)
-		}
-		return strings.Map(lowerRune, s)
-	}
-	return s
-}
-
-func lowerRune(r rune) rune {
-	switch {
-	case 'A' <= r && r <= 'Z':
-		return r + ('a' - 'A')
-	case r < utf8.RuneSelf, 0x0590 <= r && r < 0x10a0: // Hebrew to Myanmar have no case
-		return r
-	}
-	return unicode.ToLower(r)
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
