@@ -22,19 +22,19 @@ func (l *loader) assemble() (*Corpus, error) {
 	}
 	sides := l.sides()
 	base := sides[0]
-	all := []joined{{side: base}}
+	files := []joined{{side: base}}
 	for _, s := range sides[1:] {
 		order, err := l.join(base, s)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, joined{s, order})
+		files = append(files, joined{s, order})
 		if s.role != predictionRole {
-			base.learnFrom(all[len(all)-1])
+			base.learnFrom(files[len(files)-1])
 		}
 	}
-	predictions := all[len(all)-1]
-	l.buildSegments(all[:len(l.references)], predictions)
+	predictions := files[len(files)-1]
+	l.buildSegments(files[:len(l.references)], predictions)
 
 	c := &l.corpus
 	c.IDs, c.Sources = base.ids, base.sources
@@ -44,7 +44,7 @@ func (l *loader) assemble() (*Corpus, error) {
 	if c.Sources == nil {
 		c.Sources = predictions.order.apply(predictions.sources, base.rows)
 	}
-	if err := l.readGroups(all); err != nil {
+	if err := l.readGroups(files); err != nil {
 		return nil, err
 	}
 	// A copy, so that the corpus does not keep the loader's tables alive.
@@ -127,9 +127,9 @@ func (l *loader) buildSegments(references []joined, predictions joined) {
 	l.corpus.Segments, l.corpus.ReferenceCount = segments, most
 }
 
-func (l *loader) readGroups(all []joined) error {
+func (l *loader) readGroups(files []joined) error {
 	for _, name := range l.in.Settings.By {
-		values, err := groupValues(all, name)
+		values, err := groupValues(files, name)
 		if err != nil {
 			return err
 		}
@@ -142,9 +142,9 @@ func (l *loader) readGroups(all []joined) error {
 }
 
 // groupValues reads a field from the first file that has it.
-func groupValues(all []joined, name string) ([]string, error) {
+func groupValues(files []joined, name string) ([]string, error) {
 	var first *table
-	for _, j := range all {
+	for _, j := range files {
 		t := j.table
 		if t == nil {
 			continue
@@ -167,11 +167,11 @@ func groupValues(all []joined, name string) ([]string, error) {
 			return nil, t.errorf(problem.BadSettings, int(t.lines[c.rows[i]]),
 				"the field %s is a list or an object, so it names no group; name another with %s", quote(name), bySetting)
 		}
-		return j.order.apply(t.labels(c), all[0].rows), nil
+		return j.order.apply(t.labels(c), files[0].rows), nil
 	}
 	if first == nil {
 		return nil, problem.Errorf(problem.BadSettings,
-			"%s has no fields, so %s cannot group by %s; use JSON Lines or a table with a header", all[0].name, bySetting, quote(name))
+			"%s has no fields, so %s cannot group by %s; use JSON Lines or a table with a header", files[0].name, bySetting, quote(name))
 	}
 	return nil, first.noSuchField(name, bySetting)
 }

@@ -63,7 +63,7 @@ func (s *side) asKaldi() *side {
 		if id, words := cutID(line); id != "" {
 			kaldi.add(words)
 			kaldi.ids = append(kaldi.ids, id)
-			kaldi.lines = append(kaldi.lines, int32(i+1))
+			kaldi.lines = append(kaldi.lines, int32(s.line(i)))
 		}
 	}
 	return kaldi

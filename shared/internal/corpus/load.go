@@ -66,6 +66,14 @@ func (l *loader) parse(f File, r role) (d document, err error) {
 		if d.table, err = parseJSON(l.ctx, file, content, l.names); err == nil && format == formatJSONL {
 			d.table.lone = false
 		}
+	case formatCSV:
+		d.table, err = parseDelimited(l.ctx, file, content, ',', l.names)
+	case formatTSV:
+		d.table, err = parseDelimited(l.ctx, file, content, '\t', l.names)
+	case formatXLSX:
+		d.table, err = parseWorkbook(l.ctx, file, content, l.limit, l.names)
+	case formatXML:
+		d.side, err = parseNEWS(l.ctx, file, content, r)
 	default:
 		d.side, err = parseLineFormat(file, content, format, r)
 	}

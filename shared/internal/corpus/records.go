@@ -12,6 +12,7 @@ func (t *table) unnamedSide(r role) (*side, error) {
 	s.table = nil
 	last := len(t.columns) - 1
 	s.headless = last == 0 && !t.json
+	s.undeclared = s.headless
 	if err := t.readTexts(s, t.columns[last:]); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,8 @@ type side struct {
 	// table is the file's fields, if they have names.
 	table *table
 
-	// undeclared marks a line file that no name or setting declared to be one.
+	// undeclared marks rows that are whole lines only for want of a name, a setting
+	// or a header to say otherwise.
 	undeclared bool
 	// bareIDs marks ids known only by their place, which may really be words.
 	bareIDs bool

@@ -165,7 +165,7 @@ func (l *loader) detectKaldi(s, partner *side) (*side, error) {
 		return kaldi, nil
 	case theirs == nil && partner.undeclared:
 		return nil, s.askAboutIDs("each line seems to start with an id, but those of " + partner.name + " do not")
-	case !slices.ContainsFunc(kaldi.ids, func(id string) bool { return !isCode(id) }):
+	case all(kaldi.ids, isCode):
 		return nil, s.askAboutIDs("each line seems to start with an id, but " + partner.name + " does not have those ids")
 	}
 	return nil, nil
