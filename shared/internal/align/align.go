@@ -1,0 +1,167 @@
+// Package align finds the fewest edits that turn a reference into a prediction.
+//
+// It works on integers, so words, code points and graphemes are all the same to
+// it; package metrics does the numbering. The search is Myers's bit-parallel
+// one, which fills 64 cells of the distance table at a time. A short pair keeps
+// its whole table. A long pair keeps a few rows of it, and only the band that a
+// best alignment can pass through.
+//
+// Several alignments can have the fewest edits. The one chosen is jiwer's: set
+// the common prefix and suffix aside, then walk back from the end of the table
+// D, taking a deletion if D[i][j] = D[i-1][j]+1, else an insertion if
+// D[i][j-1] = D[i-1][j-1]-1, else the diagonal. On a long pair only the total is
+// promised to agree.
+package align
+
+import "slices"
+
+// Op is one step of an alignment.
+type Op uint8
+
+// The steps. A deletion is a reference unit that the prediction lacks.
+const (
+	Hit Op = iota
+	Substitution
+	Deletion
+	Insertion
+)
+
+// Counts holds how often an alignment takes each step.
+type Counts struct{ Hits, Substitutions, Deletions, Insertions int }
+
+// Edits is the number of steps that are not hits.
+func (c Counts) Edits() int { return c.Substitutions + c.Deletions + c.Insertions }
+
+// Aligner aligns one pair after another and reuses its buffers. The zero value
+// is ready. Each goroutine needs its own.
+//
+// Units may be any integers, but small ones are quickest.
+type Aligner struct {
+	// Done, if not nil, lets a caller abandon a long pair: once it is closed,
+	// calls return early with a result that means nothing.
+	Done <-chan struct{}
+
+	ref, hyp []int32     // the pair in hand, as indices of masks
+	masks    [][2]uint64 // for each unit, the rows of the current stripe that hold it; zero between stripes
+	steps    []uint8     // the row of the table under the current stripe
+	columns  []column
+	path     []Op // the alignment so far, last step first
+}
+
+// Count counts the steps of a best alignment.
+func (a *Aligner) Count(ref, hyp []int32) Counts {
+	prefix, suffix := a.align(ref, hyp)
+	var substitutions int
+	var deletions int
+	for _, op := range a.path {
+		substitutions += bit(op == Substitution)
+		deletions += bit(op == Deletion)
+	}
+	insertions := prefix + len(a.path) + suffix - len(ref)
+	return Counts{len(ref) - substitutions - deletions, substitutions, deletions, insertions}
+}
+
+// Ops appends to dst the alignment that [Aligner.Count] counts.
+func (a *Aligner) Ops(dst []Op, ref, hyp []int32) []Op {
+	prefix, suffix := a.align(ref, hyp)
+	slices.Reverse(a.path)
+	dst = repeat(dst, Hit, prefix)
+	dst = append(dst, a.path...)
+	return repeat(dst, Hit, suffix)
+}
+
+// align leaves in a.path the alignment of what lies between the common ends.
+func (a *Aligner) align(ref, hyp []int32) (prefix, suffix int) {
+	prefix, suffix = a.load(ref, hyp)
+	a.path = a.path[:0]
+	end := cell{row: len(a.ref), col: len(a.hyp)}
+	var col int
+	if fitsTable(end.row, end.col) {
+		col = a.traceTable(edge{}, end)
+	} else {
+		col = a.traceLong(end)
+	}
+	a.path = repeat(a.path, Insertion, col)
+	return prefix, suffix
+}
+
+// load takes the pair in hand, less its common ends.
+func (a *Aligner) load(ref, hyp []int32) (prefix, suffix int) {
+	shorter := min(len(ref), len(hyp))
+	for prefix < shorter && ref[prefix] == hyp[prefix] {
+		prefix++
+	}
+	for prefix+suffix < shorter && ref[len(ref)-1-suffix] == hyp[len(hyp)-1-suffix] {
+		suffix++
+	}
+	a.ref, a.hyp = ref[prefix:len(ref)-suffix], hyp[prefix:len(hyp)-suffix]
+
+	size := int(max(largest(a.ref), largest(a.hyp))) + 1
+	if size > max(len(ref)+len(hyp), len(a.masks), 1<<12) {
+		size = a.renumber()
+	}
+	if size > len(a.masks) {
+		a.masks = make([][2]uint64, max(size, 2*len(a.masks)))
+	}
+	return prefix, suffix
+}
+
+// largest counts negative units as larger than any other.
+func largest(units []int32) (top uint32) {
+	for _, u := range units {
+		top = max(top, uint32(u))
+	}
+	return top
+}
+
+// renumber replaces the pair in hand by one with small units, and returns their number.
+func (a *Aligner) renumber() int {
+	numbers := map[int32]int32{}
+	both := slices.Concat(a.ref, a.hyp)
+	for i, u := range both {
+		n, known := numbers[u]
+		if !known {
+			n = int32(len(numbers))
+			numbers[u] = n
+		}
+		both[i] = n
+	}
+	a.ref, a.hyp = both[:len(a.ref)], both[len(a.ref):]
+	return len(numbers)
+}
+
+// mark notes where each of up to 128 reference units stands.
+func (a *Aligner) mark(stripe []int32) {
+	for i, u := range stripe {
+		a.masks[u][i>>6&1] |= 1 << (i & 63)
+	}
+}
+
+func (a *Aligner) unmark(stripe []int32) {
+	for _, u := range stripe {
+		a.masks[u] = [2]uint64{}
+	}
+}
+
+func (a *Aligner) abandoned() bool {
+	select {
+	case <-a.Done:
+		return true
+	default:
+		return false
+	}
+}
+
+func repeat[T any](dst []T, value T, n int) []T {
+	for range n {
+		dst = append(dst, value)
+	}
+	return dst
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,91 @@
+package metrics
+
+import (
+	"slices"
+
+	"github.com/tula-eval/tula/shared/internal/text"
+)
+
+// definitions lists every metric, in the order in which users see them.
+func definitions() []definition {
+	return []definition{
+		werDefinition(),
+		cerDefinition(),
+		merDefinition(),
+		wilDefinition(),
+		wipDefinition(),
+		bleuDefinition(),
+		chrfDefinition(),
+		gleuDefinition(),
+		ribesDefinition(),
+		meteorDefinition(),
+		rougeNDefinition(1),
+		rougeNDefinition(2),
+		rougeLDefinition(),
+		bertScoreDefinition(),
+		accuracyDefinition(),
+		mrrDefinition(),
+		mapDefinition(),
+		fscoreDefinition(),
+	}
+}
+
+// definition is a metric before its options are chosen.
+type definition struct {
+	name          string
+	summary       string
+	lowerIsBetter bool
+	options       []option
+	shorthands    []shorthand
+	// build makes the scorer. It writes whatever it resolves, such as an auto,
+	// back into the settings, because the signature is made from them afterwards.
+	build func(s *settings) (scorer, error)
+}
+
+// option is one setting of a metric.
+type option struct {
+	name string
+	// values holds the valid values, the default first. A free option may have
+	// none: its value is then "", and left out of the signature, until it is set.
+	values []string
+	// free, if not empty, says in a word or two what the option takes. Any value
+	// then gets as far as build, which must check it.
+	free string
+}
+
+// shorthand is another name for a metric with one option set.
+type shorthand struct{ name, option, value string }
+
+// scorer is a metric's arithmetic. Only width and value are always needed.
+type scorer struct {
+	// width is the number of columns that the functions below see.
+	width int
+	// view says how measure wants the texts. With the zero value it gets a nil
+	// pair, and reads the worker's segment.
+	view view
+	// limit, if not 0, is the most units that any text of a segment may have. A
+	// longer one never reaches measure, and makes the score undefined.
+	limit int
+	// measure fills a row of zeros. It is nil for a metric that needs a model.
+	measure func(w *worker, p *pair, row []int64)
+	// value must not allocate, and returns NaN if the score is undefined.
+	value    func(sum []int64) float64
+	details  func(sum []int64) map[string]any
+	warnings func(rows Rows) []Warning
+	// undefined says why value may be NaN. If it is empty, warnings must.
+	undefined string
+	// own holds whatever else a metric's file needs to find again.
+	own any
+}
+
+// choice makes an option from all its values and its default.
+func choice(name, first string, values []string) option {
+	rest := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == first })
+	return option{name: name, values: append([]string{first}, rest...)}
+}
+
+func normOption() option { return choice("norm", "none", text.Norms()) }
+
+func tokOption(first string) option { return choice("tok", first, text.Toks()) }
+
+func caseOption(first string) option { return choice("case", first, []string{"mixed", "lower"}) }

@@ -1,0 +1,181 @@
+package metrics
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/align"
+)
+
+// werDefinition is the word error rate, (S+D+I)/(H+S+D), with the counts pooled
+// over the corpus. It equals jiwer 4.0.0, as do the four metrics below. Of several
+// references the one with the fewest edits counts, the first on a tie. With no
+// reference words at all the rate is undefined.
+func werDefinition() definition { return editDefinition("wer", "Word error rate", errorRate) }
+
+// cerDefinition is wer on code points or graphemes, inner spaces included.
+func cerDefinition() definition {
+	d := editDefinition("cer", "Character error rate", errorRate)
+	d.options = append(d.options, option{name: "unit", values: []string{"codepoint", "grapheme"}})
+	return d
+}
+
+// merDefinition is the match error rate, (S+D+I)/(H+S+D+I), of Morris, Maier and
+// Green (Interspeech 2004).
+func merDefinition() definition {
+	return editDefinition("mer", "Match error rate", func(c align.Counts) float64 {
+		return ratio(int64(c.Edits()), int64(c.Hits+c.Edits()))
+	})
+}
+
+// wilDefinition is the word information lost, 1 - wip.
+func wilDefinition() definition {
+	return editDefinition("wil", "Word information lost", func(c align.Counts) float64 { return 1 - preserved(c) })
+}
+
+// wipDefinition is the word information preserved, H/(H+S+D) × H/(H+S+I), from
+// the same paper as mer. Empty predictions get 0.
+func wipDefinition() definition {
+	d := editDefinition("wip", "Word information preserved", preserved)
+	d.lowerIsBetter = false
+	return d
+}
+
+func errorRate(c align.Counts) float64 {
+	return ratio(int64(c.Edits()), int64(c.Hits+c.Substitutions+c.Deletions))
+}
+
+func preserved(c align.Counts) float64 {
+	recall := ratio(int64(c.Hits), int64(c.Hits+c.Substitutions+c.Deletions))
+	return recall * ratio(int64(c.Hits), int64(max(c.Hits+c.Substitutions+c.Insertions, 1)))
+}
+
+// editDefinition makes a metric from a formula over the counts of an alignment.
+func editDefinition(name, summary string, formula func(align.Counts) float64) definition {
+	build := func(s *settings) (scorer, error) {
+		u := tokens
+		switch s.values["unit"] {
+		case "codepoint":
+			u = codePoints
+		case "grapheme":
+			u = graphemes
+		}
+		v, err := s.view(u)
+		return scorer{
+			view:      v,
+			width:     editWidth,
+			measure:   func(w *worker, p *pair, row []int64) { putCounts(row, p.fewestEdits(w).counts) },
+			value:     func(sum []int64) float64 { return formula(getCounts(sum)) },
+			details:   editDetails,
+			undefined: noReferenceText,
+			own:       alignFunc(alignClosest),
+		}, err
+	}
+	return definition{name: name, summary: summary, lowerIsBetter: true, options: []option{normOption()}, build: build}
+}
+
+// The row of an error rate.
+const (
+	editHits = iota
+	editSubstitutions
+	editDeletions
+	editInsertions
+	editWidth
+)
+
+func putCounts(row []int64, c align.Counts) {
+	row[editHits], row[editSubstitutions] = int64(c.Hits), int64(c.Substitutions)
+	row[editDeletions], row[editInsertions] = int64(c.Deletions), int64(c.Insertions)
+}
+
+func getCounts(sum []int64) align.Counts {
+	return align.Counts{
+		Hits: int(sum[editHits]), Substitutions: int(sum[editSubstitutions]),
+		Deletions: int(sum[editDeletions]), Insertions: int(sum[editInsertions]),
+	}
+}
+
+func editDetails(sum []int64) map[string]any {
+	return map[string]any{
+		"hits": sum[editHits], "substitutions": sum[editSubstitutions],
+		"deletions": sum[editDeletions], "insertions": sum[editInsertions],
+	}
+}
+
+// edits is how a prediction differs from its closest reference.
+type edits struct {
+	known     bool
+	reference int
+	counts    align.Counts
+}
+
+func (p *pair) fewestEdits(w *worker) edits {
+	if !p.edits.known {
+		for i, ref := range p.refs {
+			if c := w.aligner.Count(ref, p.hyp); i == 0 || c.Edits() < p.edits.counts.Edits() {
+				p.edits = edits{true, i, c}
+			}
+		}
+	}
+	return p.edits
+}
+
+// Op is one step of an [Alignment].
+type Op = align.Op
+
+// The steps. A hit or a substitution takes a unit from each side, a deletion one
+// from the reference, and an insertion one from the prediction.
+const (
+	Hit          = align.Hit
+	Substitution = align.Substitution
+	Deletion     = align.Deletion
+	Insertion    = align.Insertion
+)
+
+// Alignment shows how an error rate counted one segment.
+type Alignment struct {
+	// Reference and Prediction hold the units as they were compared, after
+	// normalising. Of several references, this is the one that counted.
+	Reference, Prediction []string
+	Ops                   []Op
+	// Characters is true if the units are code points or graphemes, spaces among
+	// them, and false if they are words.
+	Characters bool
+}
+
+type alignFunc func(w *worker, p *pair) Alignment
+
+// Align returns the alignment that the metric counts for a segment. It returns
+// false unless the metric is wer, cer, mer, wil, wip or oiwer, and the segment is
+// within the metric's limit.
+func (m *Metric) Align(s Segment) (Alignment, bool) {
+	alignment, ok := m.own.(alignFunc)
+	if !ok {
+		return Alignment{}, false
+	}
+	w := newWorker(context.Background())
+	w.start(s)
+	return alignment(w, w.pair(&m.view)), true
+}
+
+func alignClosest(w *worker, p *pair) Alignment {
+	closest := 0
+	if len(p.refs) > 1 {
+		closest = p.fewestEdits(w).reference
+	}
+	a := Alignment{Ops: w.aligner.Ops(nil, p.refs[closest], p.hyp), Characters: p.unit != tokens}
+	if p.unit == codePoints {
+		a.Prediction, a.Reference = strings.Split(p.from.texts[0], ""), strings.Split(p.from.texts[1+closest], "")
+	} else {
+		a.Prediction, a.Reference = spell(p.hyp, p.words), spell(p.refs[closest], p.words)
+	}
+	return a
+}
+
+func spell(numbers []int32, words []string) []string {
+	units := make([]string, len(numbers))
+	for i, n := range numbers {
+		units[i] = words[n]
+	}
+	return units
+}

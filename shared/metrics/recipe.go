@@ -1,0 +1,96 @@
+package metrics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/task"
+	"github.com/tula-eval/tula/shared/internal/text"
+)
+
+// RecipeInfo describes a recipe: a named list of specs for each task that it covers.
+type RecipeInfo struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	// Specs holds the list for each task.
+	Specs map[string][]string `json:"specs"`
+	// English holds the lists that differ when the references are in English.
+	English map[string][]string `json:"english,omitempty"`
+}
+
+func recipes() []RecipeInfo {
+	type byTask = map[string][]string
+	with := func(base []string, more ...string) []string { return slices.Concat(base, more) }
+	asr := []string{"wer", "cer", "wer:norm=clean", "cer:norm=clean"}
+	ocr := []string{"cer", "wer", "cer:unit=grapheme"}
+	translation := []string{"bleu", "chrf", "chrf++", "gleu", "ribes", "meteor"}
+	transliteration := []string{"top1", "cer", "top5", "mrr"}
+	ulca := func(tok string) []string {
+		return []string{"bleu:tok=" + tok, "gleu:tok=" + tok, "ribes:tok=" + tok + ":variant=legacy", "chrf:case=lower", "meteor", "bertscore"}
+	}
+	return []RecipeInfo{{
+		Name:    "default",
+		Summary: "The usual metrics of each task",
+		Specs:   byTask{task.ASR: asr, task.OCR: ocr, task.Translation: translation, task.Transliteration: transliteration},
+	}, {
+		Name:    "full",
+		Summary: "The default and the less usual or slower metrics",
+		Specs: byTask{
+			task.ASR:             with(asr, "mer", "wil"),
+			task.OCR:             with(ocr, "cer:norm=clean"),
+			task.Translation:     with(translation, "bertscore", "ter", "rougel"),
+			task.Transliteration: with(transliteration, "top10", "fscore", "map"),
+		},
+	}, {
+		Name:    "ulca",
+		Summary: "As ULCA's leaderboards were scored",
+		Specs: byTask{
+			task.ASR:             {"wer", "cer:norm=space"},
+			task.OCR:             {"wer", "cer:norm=space"},
+			task.Translation:     ulca("indic"),
+			task.Transliteration: {"cer:norm=space", "top1"},
+		},
+		English: byTask{task.Translation: ulca("moses")},
+	}, {
+		Name:    "indictrans2",
+		Summary: "As IndicTrans2 is scored",
+		Specs:   byTask{task.Translation: {"bleu:tok=indic", "chrf:tok=indic", "chrf++:tok=indic"}},
+		English: byTask{task.Translation: {"bleu", "chrf", "chrf++"}},
+	}, {
+		Name:    "vistaar",
+		Summary: "As the Vistaar benchmarks are scored",
+		Specs:   byTask{task.ASR: {"wer:norm=vistaar", "cer:norm=vistaar"}},
+	}, {
+		Name:    "news",
+		Summary: "As the NEWS shared task is scored",
+		Specs:   byTask{task.Transliteration: {"top1", "fscore", "mrr", "map"}},
+	}}
+}
+
+// Recipe returns the specs that a recipe, such as "default" or "ulca", gives a
+// task: "asr", "ocr", "translation" or "transliteration". The first spec is the
+// one to rank by. The language is that of the references, and may be empty.
+func Recipe(name, taskName, language string) ([]string, error) {
+	if err := task.Check(taskName); err != nil {
+		return nil, err
+	}
+	l, err := text.ParseLanguage(language)
+	if err != nil {
+		return nil, err
+	}
+	var valid []string
+	for _, r := range recipes() {
+		specs := r.Specs[taskName]
+		if english := r.English[taskName]; english != nil && l.Base() == "en" {
+			specs = english
+		}
+		if specs == nil {
+			continue
+		}
+		if r.Name == name {
+			return specs, nil
+		}
+		valid = append(valid, r.Name)
+	}
+	return nil, badSettings("%q is not a recipe for %s; use one of %s", name, taskName, strings.Join(valid, ", "))
+}
