@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tula-eval/tula/shared/internal/corpus"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -130,9 +131,18 @@ func (d *Difference) test(ctx context.Context, baseline, system *Evaluation) err
 	return err
 }
 
+// sameSegments reports whether two results' rows pair up. With the same
+// references their numbers can still differ, by empty lines at the end: those
+// count only for a system whose file goes on as far.
+func sameSegments(a, b *Result) bool {
+	return a.Segments == b.Segments || a.Inputs != nil && b.Inputs != nil && sameFiles(a.Inputs.References, b.Inputs.References)
+}
+
+func sameFiles(a, b []corpus.Digest) bool { return len(a) > 0 && slices.Equal(a, b) }
+
 // checkPaired refuses two results whose scores for spec do not measure the same thing.
 func checkPaired(a, b *Result, spec string) error {
-	if a.Segments != b.Segments {
+	if !sameSegments(a, b) {
 		return problem.Errorf(problem.SegmentMismatch, "%s has %d segments and %s has %d; score both against the same references",
 			a.System, a.Segments, b.System, b.Segments)
 	}

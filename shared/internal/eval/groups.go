@@ -48,8 +48,8 @@ func groupBy(names []string, c *corpus.Corpus) ([]field, error) {
 }
 
 // scoreGroups scores each group as if it were a corpus of its own.
-func (r *run) scoreGroups(ctx context.Context, columns []Column, work *meter, result *Result) error {
-	for _, f := range r.grouping {
+func (r *run) scoreGroups(ctx context.Context, fields []field, columns []Column, work *meter, result *Result) error {
+	for _, f := range fields {
 		groups := make([]Group, len(f.values))
 		err := spread(ctx, len(groups), func() func(int) {
 			return func(g int) {

@@ -10,9 +10,9 @@ import (
 )
 
 // A corpus with more rows than sampleRows is first tried on that many. A check
-// reads every row only if a third of the sample trips it; with over half of all
-// rows tripping it, the chance that so few are drawn is below 1e-7.
-const sampleRows = 256
+// reads every row only if a quarter of the sample trips it; with over half of all
+// rows tripping it, the chance that so few are drawn is below 1e-8.
+const sampleRows = 128
 
 // scriptBytes is how much of a text's start tells its script.
 const scriptBytes = 4096
@@ -40,7 +40,7 @@ func inspect(c *corpus.Corpus) []problem.Warning {
 	}
 	if s, ok := findShift(segments); ok {
 		warnings = append(warnings, problem.Warnf(problem.RowsShifted,
-			"from about %s on, predictions fit the reference %s far better than their own; look there for a line that was %s",
+			"from %s on, predictions fit the reference %s far better than their own; look near it for a line that was %s",
 			rowName(c, s.start), s.neighbour(), s.cause()))
 	}
 	return warnings
@@ -56,7 +56,7 @@ func most(n int, trips func(row int) bool) (count, first int) {
 				tripped++
 			}
 		}
-		if 3*tripped < sampleRows {
+		if 4*tripped < sampleRows {
 			return 0, 0
 		}
 	}

@@ -31,6 +31,7 @@ type valueFunc func(sum []int64) float64
 // least the observed one + 1) / (trials + 1). A trial with an undefined score
 // counts among them, which errs towards finding no difference.
 func pValue(ctx context.Context, value valueFunc, a, b metrics.Rows) (float64, error) {
+	a, b = padded(a, b.Len()), padded(b, a.Len())
 	var differing []int // swapping the other rows changes nothing
 	for i := range a.Len() {
 		if !slices.Equal(a.Row(i), b.Row(i)) {
@@ -60,6 +61,14 @@ func pValue(ctx context.Context, value valueFunc, a, b metrics.Rows) (float64, e
 		}
 	}
 	return float64(extreme+1) / (Trials + 1), nil
+}
+
+// padded adds rows that count for nothing, up to n; see [sameSegments].
+func padded(rows metrics.Rows, n int) metrics.Rows {
+	if lacking := n - rows.Len(); lacking > 0 {
+		rows.Data = slices.Concat(rows.Data, make([]int64, lacking*rows.Width))
+	}
+	return rows
 }
 
 // pairedTest adds up what each swap moves from one system to the other. A swap

@@ -78,7 +78,9 @@ func (r *Result) FirstSpec() string {
 func Rank(ctx context.Context, task, benchmark string, entries []Entry) (*Leaderboard, error) {
 	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int { return cmp.Compare(a.System, b.System) })
 	board := &Leaderboard{Format: Format, Task: task, Benchmark: benchmark, Systems: []Standing{}}
-	board.Metric = commonest(entries, func(r *Result) (string, bool) { return r.FirstSpec(), r.FirstSpec() != "" })
+	if usual := commonest(entries, (*Result).FirstSpec); usual != nil {
+		board.Metric = usual.FirstSpec()
+	}
 	field, others := board.admit(entries)
 	stale, err := board.place(ctx, field)
 	if err != nil {
@@ -90,39 +92,33 @@ func Rank(ctx context.Context, task, benchmark string, entries []Entry) (*Leader
 	return board, nil
 }
 
-// footing is what two results must share to be ranked together.
-type footing struct {
-	signature string
-	segments  int
-}
-
 // admit parts the entries that can be ranked, best first, from the others.
-// Should results differ in their footing, the commonest is ranked.
+// Should results differ in signature or segments, the commonest kind is ranked.
 func (l *Leaderboard) admit(entries []Entry) (field []Entry, others []Standing) {
-	footingOf := func(r *Result) (footing, bool) {
+	scored := func(r *Result) bool {
 		score := r.Scores.Find(l.Metric)
-		if score == nil || score.Value == nil {
-			return footing{}, false
-		}
-		return footing{score.Signature, r.Segments}, true
+		return score != nil && score.Value != nil
 	}
-	common := commonest(entries, footingOf)
+	usual := commonest(entries, func(r *Result) string {
+		if !scored(r) {
+			return ""
+		}
+		return fmt.Sprint(r.Segments, " ", r.Scores.Find(l.Metric).Signature)
+	})
+	if usual != nil {
+		l.Language, l.Segments, l.ReferenceCount = usual.Language, usual.Segments, usual.ReferenceCount
+	}
 	for _, e := range entries {
 		s := standingOf(e)
-		if e.Result == nil {
-			others = append(others, s)
-			continue
-		}
-		switch own, ok := footingOf(e.Result); {
-		case !ok && s.Status == Failed: // its error says why
-		case !ok:
+		if e.Result != nil && scored(e.Result) {
+			err := checkPaired(e.Result, usual, l.Metric)
+			if err == nil {
+				field = append(field, e)
+				continue
+			}
+			s.Note = err.Error()
+		} else if e.Result != nil && s.Error == nil {
 			s.Note = fmt.Sprintf("it has no %s score", l.Metric)
-		case own != common:
-			s.Note = fmt.Sprintf("it was scored as %s on %d segments, and the ranked systems as %s on %d",
-				own.signature, own.segments, common.signature, common.segments)
-		default:
-			field = append(field, e)
-			continue
 		}
 		others = append(others, s)
 	}
@@ -163,7 +159,6 @@ func (l *Leaderboard) place(ctx context.Context, field []Entry) (stale []Standin
 		}
 		s.Rank = new(rank)
 		l.Systems = append(l.Systems, s)
-		l.Language, l.Segments, l.ReferenceCount = e.Result.Language, e.Result.Segments, e.Result.ReferenceCount
 	}
 	return stale, nil
 }
@@ -176,17 +171,18 @@ func standingOf(e Entry) Standing {
 	return Standing{System: e.System, Status: r.Status, Scores: r.Scores, Error: r.Error, Warnings: r.Warnings}
 }
 
-// commonest returns the key that most results have; of several, the first to get there.
-func commonest[K comparable](entries []Entry, key func(*Result) (K, bool)) K {
-	var best K
-	counts, most := map[K]int{}, 0
+// commonest returns a result of the kind that most have, or nil if all kinds
+// are "". Of several such kinds it takes the first to get there.
+func commonest(entries []Entry, kindOf func(*Result) string) *Result {
+	var best *Result
+	counts, most := map[string]int{}, 0
 	for _, e := range entries {
 		if e.Result == nil {
 			continue
 		}
-		if k, ok := key(e.Result); ok {
-			if counts[k]++; counts[k] > most {
-				best, most = k, counts[k]
+		if kind := kindOf(e.Result); kind != "" {
+			if counts[kind]++; counts[kind] > most {
+				best, most = e.Result, counts[kind]
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func ReadRows(r io.Reader, specs ...string) ([]Column, error) {
 	}
 	var columns []Column
 	for left := in.pair(header)[1]; left > 0 && in.err == nil; left-- {
-		spec, signature, shape := string(in.frame()), string(in.frame()), in.pair(in.frame())
+		spec, signature, shape := in.text(), in.text(), in.pair(in.frame())
 		payload := in.frame()
 		if in.err != nil || len(specs) > 0 && !slices.Contains(specs, spec) {
 			continue
@@ -98,7 +98,7 @@ func unpackColumn(spec, signature string, width, length int64, payload []byte) (
 	if err != nil {
 		return Column{}, badRows("%v", err)
 	}
-	if width < 1 || length < 0 || length > int64(len(payload))/width {
+	if width != int64(m.Width()) || length < 0 || length > int64(len(payload))/width {
 		return Column{}, badRows("those of %s have the wrong shape", spec)
 	}
 	data := make([]int64, width*length)
@@ -156,6 +156,8 @@ func (f *frameReader) frame() []byte {
 	}
 	return body[:length]
 }
+
+func (f *frameReader) text() string { return string(f.frame()) }
 
 // pair reads a frame of two numbers.
 func (f *frameReader) pair(frame []byte) (numbers [2]int64) {

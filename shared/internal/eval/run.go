@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,13 +9,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
-
-// ErrPending is a [ModelScorer]'s answer when the rows are made elsewhere, later.
-var ErrPending = errors.New("the score is still to come")
-
-// ModelScorer measures each system with a metric that needs a model. It returns
-// the metric with the model's revision in its signature, and each system's rows.
-type ModelScorer func(ctx context.Context, m *metrics.Metric, systems [][]metrics.Segment) (*metrics.Metric, []metrics.Rows, error)
 
 // Options says how to score.
 type Options struct {
@@ -63,11 +55,7 @@ func Run(ctx context.Context, opts Options, systems ...System) ([]*Evaluation, e
 	if err != nil {
 		return nil, err
 	}
-	grouping, err := groupBy(opts.Settings.By, systems[0].Corpus)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{Options: opts, plan: plan, grouping: grouping, modelled: map[string]modelled{}}
+	r := &run{Options: opts, plan: plan, modelled: map[string]modelled{}}
 	// Models go first, so that one that cannot be had is refused without a wait.
 	if err := r.askModels(ctx, systems); err != nil {
 		return nil, err
@@ -88,12 +76,12 @@ func checkSystems(systems []System) error {
 	first := systems[0]
 	for _, s := range systems[1:] {
 		own, theirs := s.Corpus.Segments, first.Corpus.Segments
-		if len(own) != len(theirs) {
+		if len(own) != len(theirs) && !sameFiles(s.Corpus.References, first.Corpus.References) {
 			return problem.Errorf(problem.SegmentMismatch, "%s has %d segments and %s has %d; compare systems on the same references",
 				first.Name, len(theirs), s.Name, len(own))
 		}
 		// Files that carry their own references can disagree on them.
-		for i := range own {
+		for i := range min(len(own), len(theirs)) {
 			if !slices.Equal(own[i].References, theirs[i].References) {
 				return problem.Errorf(problem.SegmentMismatch, "%s and %s have different references at %s; give one file of references for both",
 					first.Name, s.Name, rowName(first.Corpus, i))
@@ -107,53 +95,15 @@ func checkSystems(systems []System) error {
 type run struct {
 	Options
 	plan     *plan
-	grouping []field
 	modelled map[string]modelled // by spec
-}
-
-// modelled is a model's answer: each system's rows, or why there are none.
-type modelled struct {
-	metric      *metrics.Metric
-	rows        []metrics.Rows
-	pending     bool
-	unavailable string
-}
-
-func (r *run) askModels(ctx context.Context, systems []System) error {
-	segments := make([][]metrics.Segment, len(systems))
-	for i, s := range systems {
-		segments[i] = s.Corpus.Segments
-	}
-	for i, m := range r.plan.metrics {
-		if !needsModel(m) {
-			continue
-		}
-		answer := modelled{unavailable: "no model can run here; score with the tula command, or where BERTScore is deployed"}
-		if r.Model != nil {
-			resolved, rows, err := r.Model(ctx, m, segments)
-			switch p := problem.As(err); {
-			case err == nil:
-				answer = modelled{metric: resolved, rows: rows}
-			case errors.Is(err, ErrPending):
-				answer = modelled{pending: true}
-			case p != nil && p.Code == problem.Unavailable:
-				answer = modelled{unavailable: p.Message}
-			default:
-				return err
-			}
-		}
-		r.modelled[r.plan.specs[i]] = answer
-	}
-	return nil
-}
-
-func needsModel(m *metrics.Metric) bool {
-	_, ok := m.Model()
-	return ok
 }
 
 func (r *run) evaluate(ctx context.Context, index int, system System) (*Evaluation, error) {
 	c := system.Corpus
+	fields, err := groupBy(r.Settings.By, c)
+	if err != nil {
+		return nil, err
+	}
 	result := newResult(Identity{Task: r.Task, Benchmark: r.Benchmark, System: system.Name})
 	result.Language, result.Segments, result.ReferenceCount = r.plan.language, len(c.Segments), c.ReferenceCount
 	result.Inputs = &Inputs{Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: r.Settings}
@@ -165,14 +115,14 @@ func (r *run) evaluate(ctx context.Context, index int, system System) (*Evaluati
 	if err != nil {
 		return nil, err
 	}
-	// Each grouping resamples every segment once more.
-	work := r.meter("Resampling "+system.Name, r.Resamples*len(c.Segments)*(1+len(r.grouping)))
+	// Each field resamples every segment once more.
+	work := r.meter("Resampling "+system.Name, r.Resamples*len(c.Segments)*(1+len(fields)))
 	measured, err := r.scoreAll(ctx, columns, work, result)
 	if err != nil {
 		return nil, err
 	}
 	r.list(result, measured)
-	if err := r.scoreGroups(ctx, columns, work, result); err != nil {
+	if err := r.scoreGroups(ctx, fields, columns, work, result); err != nil {
 		return nil, err
 	}
 	return &Evaluation{Result: result, Corpus: c, Columns: columns}, nil

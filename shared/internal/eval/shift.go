@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 	"unicode"
 
@@ -13,9 +14,11 @@ const (
 	maxShift = 5
 	// minShifted is how many rows must fit a neighbour before it is not chance.
 	minShifted = 8
-	// A neighbour fits far better when it leads the row's own reference by
-	// minLead, and leaves at most maxMisfit of what that one leaves unexplained.
+	// minLead is by how much a neighbour's fit must pass that of the row's own
+	// reference. A fair translation leads an unrelated sentence by about 0.3.
 	minLead = 0.15
+	// maxSlips is how many changes of offset are followed back towards the first.
+	maxSlips = 8
 	// sketchRunes is how much of a text's start is compared.
 	sketchRunes = 256
 	// The screen reads the last 2*screenRows rows, and screenRows more each time
@@ -53,25 +56,25 @@ func findShift(segments []metrics.Segment) (shift, bool) {
 		return shift{}, false
 	}
 	f := &fitter{segments: segments}
-	if !f.suspect() {
-		return shift{}, false
-	}
-	found, ok := f.lastShift(len(segments))
-	// Lines may have slipped more than once. The first place is the one to mend first.
-	for earlier, more := found, ok; more; earlier, more = f.lastShift(found.start) {
+	found := shift{start: len(segments)}
+	// Lines may have slipped more than once, and the first place is the one to mend.
+	for slips := 0; slips < maxSlips && f.suspect(found.start); slips++ {
+		earlier, ok := f.lastShift(found.start)
+		if !ok {
+			break
+		}
 		found = earlier
 	}
-	return found, ok
+	return found, found.offset != 0
 }
 
-// suspect reports whether a sample of the rows hints at a shift. A shift lasts
-// to about the end, so the sample thins out with the distance from there.
-func (f *fitter) suspect() bool {
+// suspect reports whether a sample of the rows before end hints at a shift. One
+// lasts to about there, so the sample thins out with the distance.
+func (f *fitter) suspect(end int) bool {
 	var votes [2*maxShift + 1]tally
-	n := len(f.segments)
-	for back := 1; back <= n; {
+	for back := 1; back <= end; {
 		stride := max(1, back/screenRows)
-		for offset, lead := range f.leads(n - back) {
+		for offset, lead := range f.leads(end - back) {
 			v := &votes[offset+maxShift]
 			v.add(lead, stride)
 			if 2*v.rows >= minShifted && 2*v.shifted > v.others {
@@ -138,7 +141,7 @@ type fitter struct {
 
 // leads yields, for each offset at which a row can tell, how much better the
 // reference there fits the row's prediction than its own does.
-func (f *fitter) leads(row int) func(yield func(offset int, lead float64) bool) {
+func (f *fitter) leads(row int) iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
 		predicted := prediction(f.segments[row])
 		if predicted == "" {
