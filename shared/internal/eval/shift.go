@@ -100,7 +100,8 @@ func (f *fitter) lastShift(end int) (shift, bool) {
 			v.add(lead, 1)
 			v.holds = v.holds || v.rows >= minShifted && v.shifted > v.others
 			// The neighbour's total lead grows back to where the shift starts, and then falls.
-			if v.lead += lead; v.lead > v.peak {
+			// The toll keeps rows that fit nothing from adding to it by chance.
+			if v.lead += lead - minLead/3; v.lead > v.peak {
 				v.peak, v.start = v.lead, row
 			}
 		}

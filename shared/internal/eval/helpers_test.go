@@ -1,0 +1,108 @@
+package eval
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/tula-eval/tula/shared/internal/corpus"
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/task"
+	"github.com/tula-eval/tula/shared/metrics"
+)
+
+func corpusOf(references, predictions []string) *corpus.Corpus {
+	c := &corpus.Corpus{ReferenceCount: 1, Segments: make([]metrics.Segment, len(references))}
+	for i := range references {
+		c.Segments[i] = metrics.Segment{References: references[i : i+1], Predictions: predictions[i : i+1]}
+	}
+	return c
+}
+
+// madeUp returns n texts of that many made-up words, the same for the same seed.
+func madeUp(seed uint64, n, words int) []string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	consonants, vowels := []rune("कखगचजटडतदनपबमयरलवसह"), []rune("ािीुेो")
+	texts := make([]string, n)
+	for i := range texts {
+		var b strings.Builder
+		for range words {
+			for range 2 + random.IntN(3) {
+				b.WriteRune(consonants[random.IntN(len(consonants))])
+				b.WriteRune(vowels[random.IntN(len(vowels))])
+			}
+			b.WriteByte(' ')
+		}
+		texts[i] = strings.TrimSpace(b.String())
+	}
+	return texts
+}
+
+// garbled spoils the end of that share of the words.
+func garbled(seed uint64, texts []string, share float64) []string {
+	random := rand.New(rand.NewPCG(seed, 1))
+	out := make([]string, len(texts))
+	for i, text := range texts {
+		words := strings.Fields(text)
+		for j := range words {
+			if random.Float64() < share {
+				words[j] += "ञ"
+			}
+		}
+		out[i] = strings.Join(words, " ")
+	}
+	return out
+}
+
+func asking(specs ...string) Options {
+	return Options{Task: task.ASR, Settings: corpus.Settings{Language: "hi", Metrics: specs}, Resamples: DefaultResamples}
+}
+
+// evaluate scores corpora as the systems a, b, c and so on.
+func evaluate(t testing.TB, opts Options, corpora ...*corpus.Corpus) []*Evaluation {
+	t.Helper()
+	systems := make([]System, len(corpora))
+	for i, c := range corpora {
+		systems[i] = System{Name: fmt.Sprintf("%c", 'a'+i), Corpus: c}
+	}
+	evaluations, err := Run(t.Context(), opts, systems...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return evaluations
+}
+
+func codes(warnings []problem.Warning) string {
+	var all []string
+	for _, w := range warnings {
+		all = append(all, string(w.Code))
+	}
+	return strings.Join(all, " ")
+}
+
+func wantProblem(t *testing.T, err error, code problem.Code, mention string) {
+	t.Helper()
+	if p := problem.As(err); p == nil || p.Code != code || !strings.Contains(p.Message, mention) {
+		t.Errorf("got %v, want %s that mentions %q", err, code, mention)
+	}
+}
+
+// randomRows has counts from 1 to limit.
+func randomRows(seed uint64, n, width int, limit int64) metrics.Rows {
+	random := rand.New(rand.NewPCG(seed, 2))
+	rows := metrics.Rows{Width: width, Data: make([]int64, n*width)}
+	for i := range rows.Data {
+		rows.Data[i] = 1 + random.Int64N(limit)
+	}
+	return rows
+}
+
+// mixed is a score in which each column plays a part of its own.
+func mixed(sum []int64) float64 {
+	var top, bottom int64
+	for i, v := range sum {
+		top, bottom = top+int64(i+1)*v, bottom+v
+	}
+	return float64(top) / float64(bottom)
+}
