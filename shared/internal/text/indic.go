@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // indicTokenizer is the Indic NLP Library's normaliser followed by its
 // trivial_tokenize, as IndicTrans2 calls them.
@@ -32,14 +35,17 @@ func splitIndic(dst []string, s string) []string {
 	opening := openingNumberEnd(s)
 	start, gaps := 0, false // of the token being read
 	for i := 0; i < len(s); {
-		r, size := decode(s, i)
+		if r := indicAt(s, i); r != 0 && r != 0x0964 && r != 0x0965 {
+			i += indicSize
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
 		case isDigit(r):
 			if next := afterSeparator(s, i+1); next > 0 && i >= opening {
 				gaps = gaps || next > i+2
 				size = next - i
 			}
-		case 0x0966 <= r && r < 0x1000, 0x0900 <= r && r < 0x0964: // most characters end here
 		case IsSpace(r):
 			dst = appendToken(dst, closeUp(s[start:i], gaps))
 			start, gaps = i+size, false

@@ -13,7 +13,11 @@ func Lower(s string) string {
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
-		r, size := decode(s, i)
+		if indicAt(s, i) != 0 {
+			i += indicSize
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
 		if lower := lowerRune(r); lower != r {
 			out.Grow(len(s) - copied)
 			out.WriteString(s[copied:i])
@@ -40,7 +44,7 @@ func lowerRune(r rune) rune {
 	switch {
 	case 'A' <= r && r <= 'Z':
 		return r + ('a' - 'A')
-	case r < utf8.RuneSelf, 0x0590 <= r && r < 0x10a0: // Hebrew to Myanmar have no case
+	case r < utf8.RuneSelf:
 		return r
 	}
 	return unicode.ToLower(r)

@@ -14,6 +14,13 @@ type rule struct {
 	edit     func(string) string
 }
 
+func (r *rule) apply(s string) string {
+	if r.edit != nil {
+		return r.edit(s)
+	}
+	return strings.ReplaceAll(s, r.from, r.to)
+}
+
 // replacements makes a rule of each pair of strings.
 func replacements(pairs ...string) []rule {
 	rules := make([]rule, len(pairs)/2)
@@ -28,12 +35,10 @@ func replacements(pairs ...string) []rule {
 // scan finds the few rules that could match, and only those run.
 type rewriter struct {
 	rules []rule
-	// triggers has, at the low bits of a code point, a bit for each rule whose
-	// from ends with it.
-	triggers [triggerSlots]uint64
+	// A rule is triggered by the character that its from ends with. These have the
+	// rule's bit at that character's last byte, and at each byte that can come before.
+	last, before [256]uint64
 }
-
-const triggerSlots = 1 << 12
 
 // newRewriter takes at most 64 rules.
 func newRewriter(rules []rule) *rewriter {
@@ -42,8 +47,13 @@ func newRewriter(rules []rule) *rewriter {
 	}
 	w := &rewriter{rules: rules}
 	for i, rule := range rules {
-		last, _ := utf8.DecodeLastRuneInString(rule.from)
-		w.triggers[last%triggerSlots] |= 1 << i
+		end := len(rule.from) - 1
+		w.last[rule.from[end]] |= 1 << i
+		for b := range w.before {
+			if rule.from[end] < utf8.RuneSelf || rule.from[end-1] == byte(b) {
+				w.before[b] |= 1 << i
+			}
+		}
 	}
 	return w
 }
@@ -52,21 +62,17 @@ func (w *rewriter) rewrite(s string) string {
 	for due := w.triggered(s); due != 0; {
 		i := bits.TrailingZeros64(due)
 		rule := &w.rules[i]
-		if rule.edit != nil {
-			s = rule.edit(s)
-		} else {
-			s = strings.ReplaceAll(s, rule.from, rule.to)
-		}
+		s = rule.apply(s)
 		due = (due | w.triggered(rule.to)) >> (i + 1) << (i + 1)
 	}
 	return s
 }
 
 func (w *rewriter) triggered(s string) (rules uint64) {
-	for i := 0; i < len(s); {
-		r, size := decode(s, i)
-		rules |= w.triggers[uint32(r)%triggerSlots]
-		i += size
+	var previous byte
+	for i := range len(s) {
+		rules |= w.before[previous] & w.last[s[i]]
+		previous = s[i]
 	}
 	return rules
 }

@@ -102,14 +102,14 @@ func splitByKind(dst []string, s string, kindOf func(rune) kind, edge kind) []st
 	start, previous := 0, edge
 	matched := false // whether the first substitution took the previous character as its stop
 	for i := 0; i < len(s); {
-		r, size := decode(s, i)
+		r, size := utf8.DecodeRuneInString(s[i:])
 		k := kindOf(r)
 		matched = k == stop && previous != number && !matched
 		cut := matched || k == alone || k == hyphen && previous == number && i > 0
 		if k == stop && !matched {
 			next := edge
 			if i+size < len(s) {
-				r, _ := decode(s, i+size)
+				r, _ := utf8.DecodeRuneInString(s[i+size:])
 				next = kindOf(r)
 			}
 			cut = next != number

@@ -81,7 +81,7 @@ func (s Script) String() string { return scripts[s].name }
 func (s Script) RightToLeft() bool { return s == arabic || s == hebrew || s == thaana }
 
 // ScriptOf returns the script that most of the letters and vowel signs of s
-// belong to. Japanese mixes kana with Han freely, so both count as Han.
+// belong to. Japanese mixes kana with Han freely, so both count as Han here.
 func ScriptOf(s string) Script {
 	if isASCII(s) {
 		for i := range len(s) {
@@ -115,18 +115,19 @@ type census [len(scripts)]int
 
 func (c *census) add(s string) {
 	for i := 0; i < len(s); {
-		r, size := decode(s, i)
-		i += size
-		switch {
-		case r < utf8.RuneSelf:
-			if isASCIILetter(r) {
-				c[latin]++
-			}
-		case 0x0900 <= r && r < 0x0e00:
+		if r := indicAt(s, i); r != 0 {
 			if offset := r & 0x7f; offset < 0x64 || offset > 0x6f { // not a danda or a digit
 				c[devanagari+Script((r-0x0900)>>7)]++
 			}
-		case unicode.IsLetter(r):
+			i += indicSize
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		i += size
+		switch {
+		case isASCIILetter(r):
+			c[latin]++
+		case r >= utf8.RuneSelf && unicode.IsLetter(r):
 			c[scriptOfLetter(r)]++
 		}
 	}
@@ -144,18 +145,6 @@ func (c *census) dominant() Script {
 		}
 	}
 	return best
-}
-
-// decode is utf8.DecodeRuneInString(s[i:]), with a short cut for ASCII and for
-// U+0800 to U+0FFF, where the Indic scripts are.
-func decode(s string, i int) (r rune, size int) {
-	if s[i] < utf8.RuneSelf {
-		return rune(s[i]), 1
-	}
-	if s[i] == 0xe0 && i+2 < len(s) && s[i+1]&0xe0 == 0xa0 && s[i+2]&0xc0 == 0x80 {
-		return rune(s[i+1]&0x3f)<<6 | rune(s[i+2]&0x3f), 3
-	}
-	return utf8.DecodeRuneInString(s[i:])
 }
 
 // letterBlocks holds the Unicode blocks of the scripts outside U+0900 to U+0DFF.

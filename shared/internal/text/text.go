@@ -74,6 +74,19 @@ func Graphemes(dst []string, s string) []string {
 	return dst
 }
 
+// indicAt returns the character at s[i] if it is in the Indic blocks, U+0900 to
+// U+0DFF, and otherwise 0. It is small enough to be inlined, so a scanner that
+// asks it first passes over most of an Indic text without a call.
+func indicAt(s string, i int) rune {
+	if i+2 < len(s) && s[i] == 0xe0 && s[i+1]-0xa4 < 0x14 && s[i+2]&0xc0 == 0x80 {
+		return rune(s[i+1]&0x3f)<<6 | rune(s[i+2]&0x3f)
+	}
+	return 0
+}
+
+// indicSize is the length in UTF-8 of a character that indicAt returns.
+const indicSize = 3
+
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isASCIILetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }

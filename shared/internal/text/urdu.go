@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // The Indic NLP Library leaves Urdu to urduhack; these are the rules of its
@@ -13,7 +14,7 @@ func tokenizeUrdu(dst []string, s string) []string {
 	s = urduNormalizer()(s)
 	start, previous := 0, ' '
 	for i := 0; i < len(s); {
-		r, size := decode(s, i)
+		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
 		case IsSpace(r):
 			dst = appendToken(dst, s[start:i])

@@ -1,0 +1,84 @@
+package text
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+)
+
+func TestWhiteSpaceIsPythons(t *testing.T) {
+	for r := range rune(0x10000) {
+		want := unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f
+		if split := len(Fields(nil, "a"+string(r)+"b")) == 2; IsSpace(r) != want || split != want {
+			t.Errorf("%U: IsSpace is %v and Fields splits: %v, want %v", r, IsSpace(r), split, want)
+		}
+	}
+}
+
+func TestLower(t *testing.T) {
+	for s, want := range map[string]string{
+		"Hello, ÉCOLE नमस्ते": "hello, école नमस्ते",
+		"ΟΔΟΣ ΣΟΦΟΣ.":         "οδος σοφος.",
+		"Σ Α'Σ ΑΣ'Α ʰΣ":       "σ α'ς ασ'α ʰσ",
+		"İSTANBUL":            "i\u0307stanbul",
+		"ẞ ǅ Ⴀ":               "ß ǆ ⴀ",
+	} {
+		if got := Lower(s); got != want {
+			t.Errorf("%q gave %q, want %q", s, got, want)
+		}
+	}
+}
+
+func TestGraphemes(t *testing.T) {
+	for s, want := range map[string][]string{
+		"क्षत्रिय है": {"क्ष", "त्रि", "य", " ", "है"},
+		"தமிழ்க்":     {"த", "மி", "ழ்", "க்"},
+		"e\u0301\r\n": {"e\u0301", "\r\n"},
+		"":            nil,
+	} {
+		if got := Graphemes(nil, s); !slices.Equal(got, want) {
+			t.Errorf("%q gave %q, want %q", s, got, want)
+		}
+	}
+}
+
+func TestIndicAtEqualsDecoding(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for range 5000 {
+		s := randomText(random, []string{"a", "\xe0", "\xa4", "\xff", "\u08ff", "\u0900", "\u0dff", "\u0e00"})
+		for i := range len(s) {
+			want, _ := utf8.DecodeRuneInString(s[i:])
+			if want < 0x0900 || want > 0x0dff {
+				want = 0
+			}
+			if got := indicAt(s, i); got != want {
+				t.Fatalf("%+q at %d: got %U, want %U", s, i, got, want)
+			}
+		}
+	}
+}
+
+func TestRewriterEqualsEveryRuleInTurn(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for script := devanagari; script <= sinhala; script++ {
+		rules := indicRules(script)
+		var pieces []string
+		for _, rule := range rules {
+			pieces = append(append(pieces, rule.from), strings.Split(rule.from, "")...)
+		}
+		rewriter := newRewriter(rules)
+		for range 2000 {
+			s := randomText(random, pieces)
+			want := s
+			for _, rule := range rules {
+				want = rule.apply(want)
+			}
+			if got := rewriter.rewrite(s); got != want {
+				t.Fatalf("%v: %+q gave %+q, want %+q", script, s, got, want)
+			}
+		}
+	}
+}
