@@ -14,8 +14,10 @@ func definitions() []definition {
 		merDefinition(),
 		wilDefinition(),
 		wipDefinition(),
+		oiwerDefinition(),
 		bleuDefinition(),
 		chrfDefinition(),
+		terDefinition(),
 		gleuDefinition(),
 		ribesDefinition(),
 		meteorDefinition(),
@@ -64,7 +66,8 @@ type scorer struct {
 	// pair, and reads the worker's segment.
 	view view
 	// limit, if not 0, is the most units that any text of a segment may have. A
-	// longer one never reaches measure, and makes the score undefined.
+	// longer one never reaches measure, and makes the score undefined. A metric
+	// without a view counts for itself, and sets the worker's pastLimit.
 	limit int
 	// measure fills a row of zeros. It is nil for a metric that needs a model.
 	measure func(w *worker, p *pair, row []int64)

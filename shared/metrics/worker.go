@@ -11,6 +11,8 @@ import (
 type worker struct {
 	segment Segment // the one in hand, with at least one reference
 	aligner align.Aligner
+	// pastLimit says that the segment is too long for the metric in hand.
+	pastLimit bool
 
 	turn     int // counts segments, to tell what is left from an earlier one
 	prepared []*stamped[prepared]
@@ -42,12 +44,13 @@ func (w *worker) measure(m *Metric, row []int64) {
 	var p *pair
 	if m.view.unit != 0 {
 		p = w.pair(&m.view)
-		if m.limit > 0 && p.longest() > m.limit {
-			row[m.width] = 1
-			return
-		}
 	}
-	m.measure(w, p, row[:m.width])
+	if w.pastLimit = p != nil && m.limit > 0 && p.longest() > m.limit; !w.pastLimit {
+		m.measure(w, p, row[:m.width])
+	}
+	if w.pastLimit {
+		row[m.width] = 1
+	}
 }
 
 // pair returns the segment in hand under a view.

@@ -1,0 +1,69 @@
+package metrics
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/align"
+)
+
+// Op is one step of an [Alignment].
+type Op = align.Op
+
+// The steps. A hit or a substitution takes a unit from each side, a deletion one
+// from the reference, and an insertion one from the prediction.
+const (
+	Hit          = align.Hit
+	Substitution = align.Substitution
+	Deletion     = align.Deletion
+	Insertion    = align.Insertion
+)
+
+// Alignment shows how an error rate counted one segment.
+type Alignment struct {
+	// Reference and Prediction hold the units as they were compared, after
+	// normalising. Of several references, this is the one that counted.
+	Reference, Prediction []string
+	Ops                   []Op
+	// Characters is true if the units are code points or graphemes, spaces among
+	// them, and false if they are words.
+	Characters bool
+}
+
+// alignFunc is what a scorer keeps as its own if it can align the segment in hand.
+type alignFunc func(w *worker) (Alignment, bool)
+
+// Align returns the alignment that the metric counts for a segment. It returns
+// false unless the metric is wer, cer, mer, wil, wip or oiwer, and the segment has
+// a reference and is within the metric's limit.
+func (m *Metric) Align(s Segment) (Alignment, bool) {
+	alignment, ok := m.own.(alignFunc)
+	if !ok || checkReferences([]Segment{s}) != nil {
+		return Alignment{}, false
+	}
+	w := newWorker(context.Background())
+	w.start(s)
+	return alignment(w)
+}
+
+func alignClosest(w *worker, v *view) Alignment {
+	p, closest := w.pair(v), 0
+	if len(p.refs) > 1 {
+		closest = p.fewestEdits(w).reference
+	}
+	a := Alignment{Ops: w.aligner.Ops(nil, p.refs[closest], p.hyp), Characters: p.unit != tokens}
+	if p.unit == codePoints {
+		a.Prediction, a.Reference = strings.Split(p.from.texts[0], ""), strings.Split(p.from.texts[1+closest], "")
+	} else {
+		a.Prediction, a.Reference = spell(p.hyp, p.words), spell(p.refs[closest], p.words)
+	}
+	return a
+}
+
+func spell(numbers []int32, words []string) []string {
+	units := make([]string, len(numbers))
+	for i, n := range numbers {
+		units[i] = words[n]
+	}
+	return units
+}
