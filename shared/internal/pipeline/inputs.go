@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/bucket"
 	"github.com/tula-eval/tula/shared/internal/corpus"
+	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -59,8 +61,8 @@ func (r references) fingerprint(predictions bucket.Object) string {
 
 // open reads the settings and hands the other files to package corpus, unread.
 func (p *Pipeline) open(ctx context.Context, r references) (corpus.Inputs, error) {
-	if cause := problem.As(r.err); cause != nil {
-		return corpus.Inputs{}, problem.Errorf(cause.Code, "%s: %s", r.Folder(bucket.References), cause.Message)
+	if r.err != nil {
+		return corpus.Inputs{}, at(r.Folder(bucket.References), r.err)
 	}
 	named := func(name string) *corpus.File {
 		i := slices.IndexFunc(r.files, func(o bucket.Object) bool { return o.Name() == name })
@@ -70,11 +72,25 @@ func (p *Pipeline) open(ctx context.Context, r references) (corpus.Inputs, error
 		return new(p.file(ctx, r.files[i]))
 	}
 	settings, err := corpus.ReadSettings(named(r.folder.Settings), named(r.folder.Params))
+	if err != nil {
+		return corpus.Inputs{}, err
+	}
+	if _, err := eval.Check(r.Task, settings); err != nil {
+		return corpus.Inputs{}, at(r.Folder(bucket.References)+cmp.Or(r.folder.Settings, r.folder.Params), err)
+	}
 	in := corpus.Inputs{Task: r.Task, Source: named(r.folder.Source), Settings: settings, MaxBytes: p.maxBytes()}
 	for _, name := range r.folder.References {
 		in.References = append(in.References, *named(name))
 	}
-	return in, err
+	return in, nil
+}
+
+// at puts a key in front of the message of a verdict that names none.
+func at(key string, err error) error {
+	if cause := problem.As(err); cause != nil {
+		return problem.Errorf(cause.Code, "%s: %s", key, cause.Message)
+	}
+	return err
 }
 
 // file reads the very object that was seen, so that a result is never stamped

@@ -89,9 +89,6 @@ func (p *Pipeline) evaluate(ctx context.Context, v *view) (outcome, *job, error)
 	if err != nil {
 		return outcome{}, nil, err
 	}
-	if _, err := eval.Check(v.Task, in.Settings); err != nil {
-		return outcome{}, nil, err
-	}
 	in.Predictions = p.file(ctx, v.predictions)
 	segments, err := corpus.Load(ctx, in)
 	if err != nil {

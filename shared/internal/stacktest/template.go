@@ -69,7 +69,7 @@ func readTemplate(t testing.TB) template {
 	for name, resource := range outline.Resources {
 		names[name] = name
 		if resource.Type == "AWS::SQS::Queue" {
-			names[name], names[name+".Arn"] = QueueURLPrefix+name, queueARNPrefix+name
+			names[name], names[name+".Arn"], names[name+".QueueName"] = QueueURLPrefix+name, queueARNPrefix+name, name
 		}
 	}
 	names["BucketName"] = Bucket

@@ -1,0 +1,88 @@
+# Building and testing need only Go and make. docs/architecture.md lists what the
+# other targets need.
+
+# The zip functions' processor: arm64 or x86_64.
+ARCH ?= arm64
+# With off, the stack has no BERTScore function and deploying needs no Docker.
+BERTSCORE ?= on
+STACK ?= tula
+# More of template.yaml's parameters, as NAME=VALUE NAME=VALUE.
+PARAMETERS ?=
+TESTFLAGS ?=
+
+# Linters and emulators are installed here, because sam build copies the source tree.
+TULA_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tula/tools
+export ARCH TULA_TOOLS
+export PATH := $(TULA_TOOLS)/bin:$(PATH)
+export SAM_CLI_TELEMETRY := 0
+
+$(if $(filter arm64 x86_64,$(ARCH)),,$(error ARCH is "$(ARCH)"; use arm64 or x86_64))
+$(if $(filter on off,$(BERTSCORE)),,$(error BERTSCORE is "$(BERTSCORE)"; use on or off))
+TEMPLATE := $(if $(filter off,$(BERTSCORE)),.template-without-bertscore.yaml,template.yaml)
+OVERRIDES = --parameter-overrides Architecture=$(ARCH) $(if $(BUCKET),BucketName=$(BUCKET)) $(PARAMETERS)
+
+.PHONY: build install demo test bench lint onnxruntime models integration sam-build sam-check deploy invoke
+
+build:
+	go build -o bin/tula ./shared/cmd/tula
+
+install:
+	go install ./shared/cmd/tula
+
+demo:
+	@go run ./shared/internal/demo testdata/samples
+
+test:
+	go test $(TESTFLAGS) ./...
+
+bench:
+	go test -run '^$$' -bench . ./...
+
+lint:
+	.ci/tools lint
+	go vet -tags integration ./...
+	CGO_ENABLED=0 go vet ./...
+	golangci-lint run --allow-serial-runners
+	ruff check .
+	ruff format --check .
+	mypy --config-file .mypy.ini $$(git ls-files '*.py')
+	cfn-lint template.yaml
+
+onnxruntime:
+	functions/bertscore/get-onnxruntime.sh
+
+# The models that the tests of BERTScore use.
+models: build
+	bin/tula models fetch google-bert/bert-base-multilingual-cased
+	bin/tula models fetch FacebookAI/roberta-base
+	bin/tula models fetch FacebookAI/xlm-roberta-base
+
+integration: onnxruntime build
+	.ci/tools integration
+	bin/tula models fetch google-bert/bert-base-multilingual-cased
+	go test -tags integration -count 1 -timeout 20m -v ./shared/internal/integration
+
+.template-without-bertscore.yaml: template.yaml
+	sed '/^ *# bertscore:begin$$/,/^ *# bertscore:end$$/d' $< > $@
+
+sam-build: $(TEMPLATE)
+	sam build --template-file $(TEMPLATE) $(OVERRIDES)
+
+sam-check: .template-without-bertscore.yaml
+	.ci/tools sam
+	.ci/sam-check
+
+deploy:
+	$(if $(BUCKET),,$(error name the bucket to create: make deploy BUCKET=my-tula-bucket))
+	$(MAKE) sam-build
+	sam deploy --stack-name $(STACK) --resolve-s3 $(if $(filter on,$(BERTSCORE)),--resolve-image-repos) \
+		--capabilities CAPABILITY_IAM --no-fail-on-empty-changeset $(OVERRIDES)
+
+invoke:
+	$(MAKE) sam-build ARCH=$(if $(filter arm64 aarch64,$(shell uname -m)),arm64,x86_64)
+	go test -tags integration -count 1 -v -run TestSampleEvents ./shared/internal/integration -sam -bertscore=$(if $(filter on,$(BERTSCORE)),true,false)
+
+# sam build calls build-AsrFunction and so on, and sets ARTIFACTS_DIR.
+build-%Function:
+	CGO_ENABLED=0 GOOS=linux GOARCH=$(subst x86_64,amd64,$(ARCH)) go build -trimpath -buildvcs=false -tags lambda.norpc -ldflags '-s -w' \
+		-o "$(ARTIFACTS_DIR)/bootstrap" ./functions/$(shell echo $* | tr A-Z a-z)
