@@ -29,7 +29,7 @@ func Alignments(w io.Writer, e *eval.Evaluation, width int, colour bool) error {
 		return writeBlocks(w, blocks)
 	}
 	blocks[0] += s.Method() + "\nS substituted, D deleted, I inserted, * looks the same but has other code points.\n"
-	t := terminal{width: cmp.Or(max(width, 0), defaultWidth), colour: colour, characters: s.Unit == "character"}
+	t := terminal{width: cmp.Or(max(width, 0), defaultWidth), colour: colour, characters: s.Characters}
 	for _, x := range s.Examples {
 		blocks = append(blocks, t.example(s.Spec, x))
 	}

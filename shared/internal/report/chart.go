@@ -64,7 +64,9 @@ func roundUp(x float64) float64 {
 // estimate is a score as text, and as a dot on the bar of its interval.
 type estimate struct {
 	Value, Interval string
-	Dot, From, To   string
+	// Label names the number on a screen too narrow for a row of headings.
+	Label         string
+	Dot, From, To string
 }
 
 func (a axis) estimate(s *eval.Score) estimate {

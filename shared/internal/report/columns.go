@@ -16,7 +16,7 @@ import (
 // letters of a word stay joined.
 type column struct {
 	Reference, Prediction []piece
-	// Gap stands for a run of columns without errors.
+	// Gap stands for a run of columns that were left out, and has their counts.
 	Gap    bool
 	counts opCounts
 	alike  bool
@@ -179,40 +179,6 @@ func conjoins(grapheme, rest string) bool {
 		return next == 'ஷ'
 	case grapheme == "ஸ்" || grapheme == "ஶ்":
 		return strings.HasPrefix(rest, "ரீ")
-	}
-	return false
-}
-
-// The most that is shown of one segment.
-const (
-	maxColumns     = 200
-	maxColumnBytes = 20_000
-	// contextColumns are kept on each side of an error in a long segment.
-	contextColumns = 3
-)
-
-// abridge shortens a long segment: first its runs without errors, then its end.
-// It returns the number of errors in what it cut off.
-func abridge(columns []column) (shown []column, cut bool, errorsCut int) {
-	long, size := len(columns) > maxColumns, 0
-	for i, c := range columns {
-		switch {
-		case len(shown) >= maxColumns || size > maxColumnBytes:
-			cut, errorsCut = true, errorsCut+c.counts.errors()
-		case !long || hasError(columns[max(0, i-contextColumns):min(len(columns), i+contextColumns+1)]):
-			shown, size = append(shown, c), size+len(plain(c.Reference))+len(plain(c.Prediction))
-		case len(shown) == 0 || !shown[len(shown)-1].Gap:
-			shown, cut = append(shown, column{Gap: true}), true
-		}
-	}
-	return shown, cut, errorsCut
-}
-
-func hasError(columns []column) bool {
-	for _, c := range columns {
-		if c.counts.errors() > 0 {
-			return true
-		}
 	}
 	return false
 }

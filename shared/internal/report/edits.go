@@ -94,14 +94,16 @@ type edit struct {
 }
 
 // tally counts the edits in the given segments, or in an even sample of them if
-// all would take too long, and says how many it went through.
-func (s *study) tally(segments []int) (lists []editList, tallied int) {
+// all would cost more than budget, and says how many it went through.
+func (s *study) tally(segments []int, budget float64) (lists []editList, tallied int) {
 	total := 0.0
 	for _, i := range segments {
-		total += s.cost(i)
+		if cost := s.cost(i); cost <= budget { // or it would crowd out the others, and still not fit
+			total += cost
+		}
 	}
 	// A sample's cost varies, so it gets some slack.
-	share, left := effort/total, 1.25*effort
+	share, left := budget/total, 1.25*budget
 	counts := map[step]int{}
 	for n, i := range segments {
 		// Multiples of the golden ratio spread evenly and, unlike every nth row,

@@ -73,28 +73,22 @@ func (s *study) draw(x *example, a metrics.Alignment) {
 
 	var columns []column
 	switch {
-	case s.Unit == "word":
+	case !s.Characters:
 		columns = wordColumns(a)
 	case s.spaceless:
 		columns = characterColumns(a, 6)
 	default:
 		columns = characterColumns(a, 32)
 	}
-	shown, cut, errorsCut := abridge(columns)
-	x.Columns = shown
-	if errorsCut > 0 {
-		x.Note = fmt.Sprintf("Shortened. Left out: the end, with %s.", count(errorsCut, "more edit"))
-	} else if cut {
-		x.Note = "Shortened. Left out: stretches without edits."
-	}
+	x.Columns, x.Note = abridge(columns)
 }
 
 // Method says how the alignments bear on the scores.
 func (s *study) Method() string {
 	if s.Counted {
-		return fmt.Sprintf("These are the %s edits that %s counted, on the text as it compared it.", s.Unit, s.Spec)
+		return fmt.Sprintf("These are the %s edits that %s counted, on the text as it compared it.", s.unit(), s.Spec)
 	}
-	return fmt.Sprintf("No score here counts these %s edits: they only show where a prediction and its closest reference differ.", s.Unit)
+	return fmt.Sprintf("No score here counts these %s edits: they only show where a prediction and its closest reference differ.", s.unit())
 }
 
 // Sampling says what the commonest edits leave out, if anything.
@@ -102,7 +96,7 @@ func (s *study) Sampling() string {
 	if s.Tallied == s.Imperfect {
 		return ""
 	}
-	return fmt.Sprintf("To save time they were counted in %s of the %s that fall short.", number(s.Tallied), count(s.Imperfect, "segment"))
+	return fmt.Sprintf("To save time they were counted in %s of the %s with faults.", number(s.Tallied), count(s.Imperfect, "segment"))
 }
 
 // selection says which segments are shown.
@@ -110,10 +104,10 @@ func (s *study) selection(shown int) string {
 	all := count(len(s.segments), "segment")
 	switch {
 	case s.Imperfect == 0:
-		return fmt.Sprintf("No segment has a %s score short of the best.", s.Spec)
+		return fmt.Sprintf("%s finds fault with no segment.", s.Spec)
 	case shown == s.Imperfect:
-		return fmt.Sprintf("Short of the best %s score: %s of %s, worst first.", s.Spec, number(shown), all)
+		return fmt.Sprintf("%s finds fault with %s of %s. The worst come first.", s.Spec, number(shown), all)
 	}
-	return fmt.Sprintf("Short of the best %s score: %s of %s. Shown: the worst %s. Left out: the other %s.",
+	return fmt.Sprintf("%s finds fault with %s of %s. Shown: the worst %s. Left out: the other %s.",
 		s.Spec, number(s.Imperfect), all, number(shown), number(s.Imperfect-shown))
 }

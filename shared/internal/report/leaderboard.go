@@ -44,7 +44,7 @@ type standingRow struct {
 	PValue string
 	// Leads is true for the first system of a rank, and Tied if the rank has several.
 	Leads, Tied bool
-	Status      eval.Status
+	Status      string
 	Failure     *notice
 	Note        string
 	Warnings    some[notice]
@@ -90,7 +90,7 @@ func newBoardView(l *eval.Leaderboard, ranked, unranked []eval.Standing, sq sque
 
 func newStandingRow(s eval.Standing, sq squeeze) standingRow {
 	return standingRow{
-		System: name(s.System), Status: s.Status, Failure: errorNotice(s.Error), Note: message(s.Note),
+		System: name(s.System), Status: name(string(s.Status)), Failure: errorNotice(s.Error), Note: message(s.Note),
 		Warnings: firstOf(s.Warnings, sq.limit(maxSystemWarnings), warningNotice),
 	}
 }

@@ -149,9 +149,10 @@ func newLineUp(lead string, others []string, rows []eval.Scores, sq squeeze) lin
 
 func (l lineUp) row(scores eval.Scores) lineUpRow {
 	row := lineUpRow{Lead: l.Axis.estimate(scores.Find(l.lead))}
-	for _, spec := range l.others {
+	row.Lead.Label = l.Spec
+	for i, spec := range l.others {
 		s := scores.Find(spec)
-		row.Others = append(row.Others, estimate{Value: valueText(s), Interval: intervalText(s)})
+		row.Others = append(row.Others, estimate{Value: valueText(s), Interval: intervalText(s), Label: l.Others.Items[i]})
 	}
 	return row
 }

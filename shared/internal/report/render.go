@@ -29,13 +29,12 @@ var templates = sync.OnceValue(func() *template.Template {
 	// A browser drops carriage returns before it checks the hash.
 	style := strings.ReplaceAll(styleSheet, "\r", "")
 	hash := sha256.Sum256([]byte(style))
-	policy := fmt.Sprintf("default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'", base64.StdEncoding.EncodeToString(hash[:]))
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"style":   func() template.CSS { return template.CSS(style) },
-		"policy":  func() string { return policy },
-		"version": func() string { return eval.Version },
-		"count":   count,
-		"number":  number,
+		"style":     func() template.CSS { return template.CSS(style) },
+		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
+		"version":   func() string { return eval.Version },
+		"count":     count,
+		"number":    number,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 

@@ -29,8 +29,8 @@ type study struct {
 	Spec string
 	// Counted is true if the alignments are the ones behind that metric's score.
 	Counted bool
-	// Unit is "word" or "character".
-	Unit string
+	// Characters is true if characters are aligned, and false if words are.
+	Characters bool
 	// Language is the segments' language tag, or empty.
 	Language string
 	// Imperfect is how many segments have less than the best score, and Tallied
@@ -51,14 +51,14 @@ func newStudy(e *eval.Evaluation) (*study, error) {
 		return nil, nil
 	}
 	language := languageOf(e)
-	s := &study{Language: language.String(), Unit: "word", segments: e.Corpus.Segments}
+	s := &study{Language: language.String(), segments: e.Corpus.Segments}
 	s.spaceless = slices.Contains([]string{"zh", "char"}, text.ResolveTok("auto", language))
 	if err := s.chooseMetrics(e); err != nil {
 		return nil, err
 	}
 	imperfect := s.findImperfect()
 	s.Imperfect = len(imperfect)
-	s.Edits, s.Tallied = s.tally(imperfect)
+	s.Edits, s.Tallied = s.tally(imperfect, effort)
 	left := effort
 	for _, i := range s.worst(imperfect) {
 		s.Examples = append(s.Examples, s.example(e.Corpus, i, &left))
@@ -104,15 +104,28 @@ func (s *study) chooseMetrics(e *eval.Evaluation) (err error) {
 	default:
 		s.aligner, err = metrics.New("wer", "")
 	}
-	if err == nil && s.aligner.Name() == "cer" {
-		s.Unit = "character"
+	if err == nil {
+		a, _ := probe(s.aligner)
+		s.Characters = a.Characters
 	}
 	return err
 }
 
+// probe asks a metric whether and how it aligns.
+func probe(m *metrics.Metric) (metrics.Alignment, bool) {
+	return m.Align(metrics.Segment{References: []string{""}})
+}
+
 func aligns(m *metrics.Metric) bool {
-	_, ok := m.Align(metrics.Segment{References: []string{""}})
+	_, ok := probe(m)
 	return ok
+}
+
+func (s *study) unit() string {
+	if s.Characters {
+		return "character"
+	}
+	return "word"
 }
 
 // shortfall is how far segment i is from the best score.
@@ -168,15 +181,15 @@ func (s *study) worst(imperfect []int) []int {
 // cost estimates the effort of aligning segment i.
 func (s *study) cost(i int) float64 {
 	segment := s.segments[i]
-	predicted, referred := s.units(first(segment.Predictions)), 0.0
+	predicted, referred := s.length(first(segment.Predictions)), 0.0
 	for _, reference := range segment.References {
-		referred += s.units(reference)
+		referred += s.length(reference)
 	}
 	return referred*predicted + unitEffort*(referred+predicted)
 }
 
-func (s *study) units(t string) float64 {
-	if s.Unit == "character" {
+func (s *study) length(t string) float64 {
+	if s.Characters {
 		return float64(utf8.RuneCountInString(t) + 1)
 	}
 	return float64(strings.Count(t, " ") + 1)
