@@ -8,9 +8,11 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"runtime/debug"
 	"strings"
@@ -69,7 +71,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer s.survive(ctx, w)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	if refused := s.checkRoute(w, r); refused != nil {
+	if refused := cmp.Or(s.checkRoute(w, r), checkQuery(r.URL.RawQuery)); refused != nil {
 		refused.write(w)
 		return
 	}
@@ -103,6 +105,18 @@ func (s *server) methodsFor(r *http.Request) string {
 		}
 	}
 	return strings.Join(allowed, ", ")
+}
+
+// checkQuery refuses what huma would drop without a word.
+func checkQuery(raw string) *refusal {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return refuse(http.StatusBadRequest, problem.BadRequest, "the query cannot be read: %v; percent-encode each name in it", err)
+	}
+	if len(query["baseline"]) > 1 {
+		return refuse(http.StatusBadRequest, problem.BadRequest, "the query has more than one baseline; give the others as system=")
+	}
+	return nil
 }
 
 // survive answers a panic. Its value may hold a user's text, so only its type is logged.

@@ -15,8 +15,11 @@ import (
 const (
 	maxSegments    = 50_000
 	maxStoredBytes = 32 << 20
-	// maxCells bounds the largest alignment, which no deadline interrupts.
+	// maxCells bounds the work on one segment, which no deadline interrupts.
 	maxCells = 100_000 * 100_000
+	// textCost is what any text counts as at least, in characters: however short
+	// it is, the other side is gone through once more for it.
+	textCost = 1000
 )
 
 const useUpload = "upload the predictions as a file, with PUT /v1/benchmarks/{task}/{benchmark}/predictions/{file} or a POST to that path with /upload added"
@@ -45,13 +48,13 @@ func checkStored(in corpus.Inputs) error {
 func checkWork(segments []metrics.Segment) error {
 	characters := func(all []string) (n int64) {
 		for _, text := range all {
-			n += int64(utf8.RuneCountInString(text)) + 1
+			n += int64(max(utf8.RuneCountInString(text), textCost))
 		}
 		return n
 	}
 	for i, segment := range segments {
 		if characters(segment.References)*characters(segment.Predictions) > maxCells {
-			return problem.Errorf(problem.TooLarge, "segment %d is too long to align in a request; %s", i+1, useUpload)
+			return problem.Errorf(problem.TooLarge, "segment %d is too long, or has too many references or candidates, for a request; %s", i+1, useUpload)
 		}
 	}
 	return nil

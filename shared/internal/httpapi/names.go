@@ -61,6 +61,5 @@ func resultPath(s bucket.Submission) string {
 	return "/v1/benchmarks/" + s.Task + "/" + escape(s.Name) + "/results/" + escape(s.File)
 }
 
-// escape leaves only the characters that AWS's signature leaves, so that a client
-// which signs a path as it stands gets it right.
+// escape also encodes "+", which url.PathEscape leaves and some clients read as a space.
 func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }

@@ -20,6 +20,7 @@ func humaConfig() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Differences](), reflect.TypeFor[map[string]eval.Difference]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Status](), reflect.TypeFor[status]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[huma.ErrorModel](), reflect.TypeFor[refusal]())
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decode}
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{
@@ -33,7 +34,7 @@ func humaConfig() huma.Config {
 			}}},
 			Security: []map[string][]string{{"sigv4": {}}},
 		},
-		Formats:                      map[string]huma.Format{bucket.JSON: {Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decode}},
+		Formats:                      map[string]huma.Format{bucket.JSON: format, "application/problem+json": format},
 		Transformers:                 []huma.Transformer{reshape},
 		RejectUnknownQueryParameters: true,
 	}

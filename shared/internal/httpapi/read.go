@@ -120,7 +120,7 @@ func (s *server) noLeaderboard(ctx context.Context, b bucket.Benchmark) (*answer
 type compareInput struct {
 	BenchmarkPath
 	Baseline string   `query:"baseline" required:"true" example:"system-a.txt" doc:"The file that the others are tested against"`
-	Systems  []string `query:"system,explode" required:"true" minItems:"1" maxItems:"20" example:"system-b.txt" doc:"A file to test; repeat it for more"`
+	Systems  []string `query:"system,explode" required:"true" nullable:"false" minItems:"1" maxItems:"20" example:"system-b.txt" doc:"A file to test; repeat it for more"`
 }
 
 func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Comparison], error) {
@@ -139,7 +139,7 @@ func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Co
 	running := slices.ContainsFunc(systems, func(e *eval.Evaluation) bool { return e.Result.Status == eval.Running })
 	comparison, err := eval.Compare(ctx, systems...)
 	switch {
-	case running && problem.As(err) != nil: // BERTScore may be the only score that they will share
+	case running && comparison == nil: // BERTScore may be the only score that they will share
 		return wait[eval.Comparison](), nil
 	case err != nil:
 		return nil, outOfTime(err, "compare fewer systems at once, or use `tula compare`")

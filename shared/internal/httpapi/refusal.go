@@ -71,11 +71,11 @@ func (s *server) explain(ctx context.Context, operation string, err error) *refu
 // reshape gives huma's own refusals the form of the others. The alternative,
 // replacing huma.NewError, would change a global.
 func reshape(ctx huma.Context, _ string, body any) (any, error) {
+	ctx.SetHeader("Content-Type", bucket.JSON) // only refusals come here
 	model, ok := body.(*huma.ErrorModel)
 	if !ok {
 		return body, nil
 	}
-	ctx.SetHeader("Content-Type", bucket.JSON)
 	if len(model.Errors) == 0 {
 		return refuse(model.Status, problem.BadRequest, "%s", model.Detail), nil
 	}

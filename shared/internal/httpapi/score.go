@@ -56,7 +56,7 @@ func (s *server) score(ctx context.Context, in *struct{ Body scoreRequest }) (*a
 	r := in.Body
 	if len(r.References) != len(r.Predictions) {
 		return nil, problem.Errorf(problem.SegmentMismatch,
-			"references has %d items and predictions has %d; give one of each for every segment, with a segment's several references as a list in its place",
+			"references has %d and predictions has %d; give one item in each for every segment, with a segment's several references as a list in its place",
 			len(r.References), len(r.Predictions))
 	}
 	if err := r.check(string(r.Task)); err != nil {
