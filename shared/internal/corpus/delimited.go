@@ -66,6 +66,13 @@ func likelyDelimiters(text string, usual rune, names fieldNames) []rune {
 	return []rune{usual}
 }
 
+// showsColumns reports whether the top of a file has a header or rows of several cells.
+func showsColumns(text string, usual rune, names fieldNames) bool {
+	top := sampleGrid(text, likelyDelimiters(text, usual, names)[0])
+	_, split := top.firstID()
+	return split || top.findHeader(names) >= 0
+}
+
 // sampleGrid reads the top of a file, forgiving what a wrong delimiter does to quotes.
 func sampleGrid(text string, delimiter rune) *grid {
 	const mostBytes = 1 << 20

@@ -147,7 +147,7 @@ func (t *table) couldBePrediction(c *column, names fieldNames, references *table
 	if !slices.Contains(plainTextKeys, c.key) && (names.isKnown(c.key) || slices.Contains(metadataKeys, c.key)) {
 		return false
 	}
-	if references != nil && references.name != t.name && !isTextField(c.key) &&
+	if references != nil && references.name != t.name && !t.lone && !isTextField(c.key) &&
 		slices.ContainsFunc(references.columns, func(r *column) bool { return r.key == c.key }) {
 		return false // It came with the benchmark.
 	}
@@ -159,7 +159,7 @@ func (t *table) couldBePrediction(c *column, names fieldNames, references *table
 	// In a table, only numbers rule a column out: a system may have said nothing.
 	return len(c.cells) == 0 || slices.ContainsFunc(c.cells, func(cell string) bool {
 		_, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(cell), ",", ".", 1), 64)
-		return err != nil
+		return err != nil && cell != uncomputed
 	})
 }
 
@@ -191,8 +191,8 @@ func (t *table) idColumn(names fieldNames, texts []*column) (*column, error) {
 		return nil, err
 	case c == nil:
 		return nil, t.noSuchField(names.id, idSetting)
-	case slices.Contains(texts, c):
-		return nil, problem.Errorf(problem.BadSettings, "%s: the field %s is being scored, so it cannot be the id; name another with %s",
+	case slices.Contains(texts, c) || isTextField(c.key):
+		return nil, problem.Errorf(problem.BadSettings, "%s: the field %s holds text to score, so it cannot be the id; name another with %s",
 			t.name, quote(c.name), idSetting)
 	}
 	return c, nil

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -82,14 +83,24 @@ func (c formatChoice) of(name string, r role) (f format, isFallback bool) {
 
 // mayHold reports whether text could be in format f at all. One --format must be
 // able to name the JSON on standard input without spoiling ref.txt beside it.
-func (f format) mayHold(text string) bool {
+func (f format) mayHold(text string, names fieldNames) bool {
 	start := strings.TrimSpace(text)
 	switch f {
 	case formatJSON, formatJSONL:
 		first, _, _ := strings.Cut(start, "\n")
-		return strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") || isJSON(first, `"`)
+		return opensJSON(start) || strings.HasPrefix(first, `"`) && json.Valid([]byte(first))
 	case formatXML:
 		return strings.HasPrefix(start, "<")
+	case formatCSV, formatTSV:
+		return showsColumns(text, f.delimiter(), names)
 	}
 	return true
+}
+
+// delimiter is the one that a delimited format's name suggests.
+func (f format) delimiter() rune {
+	if f == formatTSV {
+		return '\t'
+	}
+	return ','
 }

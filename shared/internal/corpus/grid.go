@@ -100,7 +100,13 @@ func (g *grid) table(names fieldNames) (*table, error) {
 	if at := g.findHeader(names); at >= 0 {
 		return g.namedTable(g.rows[at], g.rows[at+1:])
 	}
-	return g.unnamedTable(names)
+	for _, row := range g.rows[:min(len(g.rows), headerRows)] {
+		if row.known(names) > 1 && fieldKey(row.cells[0]) != fieldKey(row.cells[1]) {
+			return nil, g.errorf(problem.BadFormat, row.line,
+				"this looks like the header, but a row above it has several cells; delete the rows above the header")
+		}
+	}
+	return g.unnamedTable()
 }
 
 func (g *grid) namedTable(header gridRow, rows []gridRow) (*table, error) {
@@ -175,7 +181,7 @@ func (g *grid) fits(row gridRow, width int) bool {
 		return true
 	case g.delimiter == '\t' && len(row.cells) == width-1:
 		// Trimming a line takes the tab before an empty last cell with it.
-		return width > 2 || !hasSpace(strings.TrimSpace(row.cells[0]))
+		return width > 2 || looksCoded(strings.TrimSpace(row.cells[0]))
 	}
 	return row.width() <= width && width <= len(row.cells)
 }
@@ -183,7 +189,7 @@ func (g *grid) fits(row gridRow, width int) bool {
 func hasSpace(s string) bool { return strings.ContainsFunc(s, unicode.IsSpace) }
 
 // unnamedTable reads one column as texts, and two as ids and texts.
-func (g *grid) unnamedTable(names fieldNames) (*table, error) {
+func (g *grid) unnamedTable() (*table, error) {
 	t := &table{origin: g.origin, unnamed: true}
 	rows := g.withoutTitles()
 	places := usedColumns(rows)
@@ -197,7 +203,7 @@ func (g *grid) unnamedTable(names fieldNames) (*table, error) {
 	width := places[len(places)-1] + 1
 	if len(places) > 2 && g.delimiter != 0 && first.width() <= 2 {
 		width = max(1, first.width()) // The fault is in the row that is wider.
-	} else if len(places) > 2 || len(places) == 2 && g.doubtsIDs(rows, places, names) {
+	} else if len(places) > 2 || len(places) == 2 && g.doubtsIDs(rows, places) {
 		return nil, g.unknownHeader(first)
 	}
 	for range places {
@@ -227,14 +233,11 @@ func isTitle(cell string) bool {
 
 // doubtsIDs reports whether two columns may be something else than ids and texts:
 // a table under a header, or sentences that were split at their commas.
-func (g *grid) doubtsIDs(rows []gridRow, places []int, names fieldNames) bool {
+func (g *grid) doubtsIDs(rows []gridRow, places []int) bool {
 	var ids, texts []string
 	for _, row := range rows {
 		if len(ids) == headerRows {
 			break
-		}
-		if row.known(names) > 1 && fieldKey(row.cell(places[0])) != fieldKey(row.cell(places[1])) {
-			return true
 		}
 		if row.width() > 0 {
 			ids, texts = append(ids, strings.TrimSpace(row.cell(places[0]))), append(texts, strings.TrimSpace(row.cell(places[1])))
@@ -263,7 +266,7 @@ func isASCII(s string) bool {
 
 func (g *grid) unknownHeader(first gridRow) error {
 	cells := ""
-	if !g.secret {
+	if !g.secret && all(first.cells, isIdentifier) {
 		cells = " (" + list(first.cells[:first.width()]) + ")"
 	}
 	return g.errorf(problem.BadFormat, first.line,

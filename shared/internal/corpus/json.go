@@ -114,15 +114,13 @@ func (r *jsonReader) explain(err error) error {
 	if r.ctx.Err() != nil {
 		return r.ctx.Err()
 	}
-	rest := r.text[r.next():]
-	cause := "this is not valid JSON; look for a stray or missing quote, comma or bracket, or name another format with " + formatSetting
+	cause := "this is not valid JSON; look for a comment, a code fence, or a stray or missing quote, comma or bracket, " +
+		"or name another format with " + formatSetting
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		cause = "the JSON stops before its end, so the file is cut short; write it again"
 	case strings.Contains(err.Error(), "exceeded max depth"):
 		cause = "the JSON is nested too deeply; keep each row to strings and lists of strings"
-	case strings.HasPrefix(rest, "NaN"), strings.HasPrefix(strings.TrimPrefix(rest, "-"), "Infinity"):
-		cause = "NaN and Infinity are not JSON; write a string or null in their place"
 	}
 	return r.errorf(problem.BadFormat, r.line(), "%s", cause)
 }
@@ -139,7 +137,7 @@ type jsonTable struct {
 // parseJSON reads JSON Lines, an array, or one object from id to text.
 func parseJSON(ctx context.Context, file origin, text string, names fieldNames) (*table, error) {
 	j := &jsonTable{
-		jsonReader: newJSONReader(ctx, file, text),
+		jsonReader: newJSONReader(ctx, file, withoutNaN(text)),
 		table:      &table{origin: file, json: true},
 		byName:     map[string]*column{},
 	}
@@ -175,7 +173,7 @@ func (j *jsonTable) readArray() error {
 }
 
 // readFirstObject reads a document that starts with an object. Alone, that is a
-// record only if it has a field of text and few others, since a map from words to
+// record only if it has a known field and few others, since a map from words to
 // their transliterations may well hold the word "text".
 func (j *jsonTable) readFirstObject(names fieldNames) error {
 	const mostFields = 32
@@ -185,8 +183,8 @@ func (j *jsonTable) readFirstObject(names fieldNames) error {
 		return err
 	}
 	j.table.lone = !j.decoder.More()
-	isText := func(m member) bool { return names.isText(fieldKey(m.key)) }
-	if j.table.lone && (len(members) > mostFields || !slices.ContainsFunc(members, isText)) {
+	isKnown := func(m member) bool { return names.isKnown(fieldKey(m.key)) }
+	if j.table.lone && (len(members) > mostFields || !slices.ContainsFunc(members, isKnown)) {
 		j.addMap(members)
 		return nil
 	}
@@ -260,7 +258,7 @@ func (j *jsonTable) addObject(line int, members []member) error {
 			return j.tooManyCells()
 		}
 		if n := len(c.rows); n > 0 && int(c.rows[n-1]) == len(t.lines)-1 {
-			return j.errorf(problem.BadFormat, m.line, "the key %s is in one object twice; keep one, or make its value a list", quote(m.key))
+			return j.errorf(problem.BadFormat, m.line, "an object has the key %s twice; keep one, or make its value a list", t.quoteField(c))
 		}
 		t.set(c, m.value)
 	}

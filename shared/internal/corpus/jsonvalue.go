@@ -5,12 +5,47 @@ import (
 	"strings"
 )
 
-// The functions here take apart values that the decoder has already checked.
-
-// isJSON reports whether line is one JSON value that starts with prefix.
-func isJSON(line, prefix string) bool {
-	return strings.HasPrefix(line, prefix) && json.Valid([]byte(line))
+// opensJSON reports whether text starts as an object or an array of rows does,
+// and not as "[noise]" or "{laugh}".
+func opensJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return false
+	}
+	rest := strings.TrimSpace(text[1:])
+	return strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "{")
 }
+
+// withoutNaN writes null for NaN and Infinity. They are not JSON, but Python
+// writes them, as for the error rate of an utterance with no words.
+func withoutNaN(text string) string {
+	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return text
+	}
+	var mended strings.Builder
+	mended.Grow(len(text))
+	copied, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '"':
+			inString = !inString
+		case inString && text[i] == '\\':
+			i++
+		case !inString && i >= copied:
+			for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
+				if strings.HasPrefix(text[i:], word) {
+					mended.WriteString(text[copied:i])
+					mended.WriteString("null")
+					copied = i + len(word)
+				}
+			}
+		}
+	}
+	mended.WriteString(text[copied:])
+	return mended.String()
+}
+
+// The functions below take apart values that the decoder has already checked.
 
 // isNull reports whether a JSON cell is null or not there.
 func isNull(value string) bool { return value == "" || value == "null" }

@@ -58,7 +58,7 @@ func (l *loader) parse(f File, r role) (d document, err error) {
 	if err != nil {
 		return d, err
 	}
-	if isFallback && !format.mayHold(content) {
+	if isFallback && !format.mayHold(content, l.names) {
 		format = ""
 	}
 	switch format {
@@ -66,10 +66,8 @@ func (l *loader) parse(f File, r role) (d document, err error) {
 		if d.table, err = parseJSON(l.ctx, file, content, l.names); err == nil && format == formatJSONL {
 			d.table.lone = false
 		}
-	case formatCSV:
-		d.table, err = parseDelimited(l.ctx, file, content, ',', l.names)
-	case formatTSV:
-		d.table, err = parseDelimited(l.ctx, file, content, '\t', l.names)
+	case formatCSV, formatTSV:
+		d.table, err = parseDelimited(l.ctx, file, content, format.delimiter(), l.names)
 	case formatXLSX:
 		d.table, err = parseWorkbook(l.ctx, file, content, l.limit, l.names)
 	case formatXML:

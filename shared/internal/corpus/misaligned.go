@@ -52,34 +52,45 @@ func isShuffledCount(ids []string) bool {
 	return (first == 0 || first == 1) && slices.Max(numbers) == first+len(numbers)-1
 }
 
-// checkFieldOrder refuses a field of s that would have served as the id, since it
-// has the other side's ids, or its values of the same field, in another order.
+// checkFieldOrder refuses a field of s that has, in another order, values that
+// tell the other side's rows apart.
 func checkFieldOrder(s, other *side) error {
 	if s.table == nil {
 		return nil
 	}
 	for _, c := range s.table.columns {
-		if len(c.cells) != s.rows || isTextField(c.key) || slices.Contains(s.table.scored, c) {
+		if len(c.cells) != s.rows || slices.Contains(s.table.scored, c) {
 			continue
 		}
-		rivals := [][]string{other.ids}
-		if other.table != nil && s.role == predictionRole {
-			if namesake, _ := other.table.find([]string{c.key}); namesake != nil {
-				rivals = append(rivals, other.table.labels(namesake))
-			}
-		}
-		for _, rival := range rivals {
-			if len(rival) != s.rows {
+		for _, theirs := range other.counterparts(c) {
+			if len(theirs) != s.rows {
 				continue
 			}
-			if row := firstMoved(s.table.labels(c), rival); row != unmatched {
+			if row := firstMoved(s.table.labels(c), theirs); row != unmatched {
 				return s.errorf(problem.SegmentMismatch, s.line(row),
 					"the field %s shows that the rows are in another order than those of %s; "+
-						"join them by it with %s, or set that to none to join rows by position", quote(c.name), other.name, idSetting)
+						"sort them alike, or set %s to a field that both share, or to none to join rows by position",
+					s.table.quoteField(c), other.name, idSetting)
 			}
 		}
 	}
 	return nil
+}
+
+// counterparts returns the values of s that another file's column may repeat: the
+// ids and, for a file of references, its field of the same name or the references.
+func (s *side) counterparts(c *column) [][]string {
+	lists := [][]string{s.ids}
+	switch {
+	case s.role != referenceRole:
+	case isTextField(c.key) && s.ends == nil:
+		lists = append(lists, s.texts[:s.rows])
+	case s.table != nil:
+		if namesake, _ := s.table.find([]string{c.key}); namesake != nil {
+			lists = append(lists, s.table.labels(namesake))
+		}
+	}
+	return lists
 }
 
 // firstMoved returns where two orders of the same distinct values first differ.

@@ -31,17 +31,17 @@ var (
 		"lang", "language", "locale", "sourcelang", "targetlang", "sourcelanguage", "targetlanguage", "srclang", "tgtlang",
 		"script", "speaker", "speakerid", "clientid", "gender", "age", "accent", "dialect", "state", "district", "domain",
 		"split", "dataset", "docid", "audio", "wav", "image", "url", "duration", "offset", "start", "end", "date",
-		"timestamp", "score", "confidence",
+		"timestamp", "score", "confidence", "taskname", "pnc", "note", "notes", "remarks", "comment", "comments",
 	}
 )
 
 const latticeKey = "lattice"
 
 // fieldKey drops what does not matter in a field's name: case, spaces,
-// underscores and hyphens.
+// underscores, hyphens and dots.
 func fieldKey(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
+		if r == '_' || r == '-' || r == '.' || unicode.IsSpace(r) {
 			return -1
 		}
 		return unicode.ToLower(r)
@@ -58,10 +58,9 @@ func unnumbered(key string) string {
 	return stem
 }
 
-func isReferenceField(key string) bool { return slices.Contains(referenceKeys, unnumbered(key)) }
-
 func isTextField(key string) bool {
-	return isReferenceField(key) || slices.Contains(predictionKeys, unnumbered(key))
+	key = unnumbered(key)
+	return slices.Contains(referenceKeys, key) || slices.Contains(predictionKeys, key)
 }
 
 func isKnownField(key string) bool {

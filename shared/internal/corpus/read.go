@@ -45,13 +45,14 @@ func readFile(ctx context.Context, f File, limit int64, decoder transform.Transf
 	}
 	hash := sha256.New()
 	stored := &io.LimitedReader{R: io.TeeReader(contextReader{ctx, file}, hash), N: limit + 1}
-	content, err := collect(stored, f.Size, first)
+	read, err := collect(stored, f.Size, first)
 	if err != nil {
 		return "", Digest{}, fmt.Errorf("reading %s: %w", f.Name, err)
 	}
 	if stored.N == 0 {
 		return "", Digest{}, tooManyBytes(f.Name, limit)
 	}
+	content := read.join()
 	if packed {
 		content, err = gunzip(ctx, f.Name, content, limit, decoder)
 	}
@@ -59,20 +60,38 @@ func readFile(ctx context.Context, f File, limit int64, decoder transform.Transf
 }
 
 // collect reads r, which is expected to give size bytes, to its end.
-func collect(r io.Reader, size int64, decoder transform.Transformer) (string, error) {
+func collect(r io.Reader, size int64, decoder transform.Transformer) (*pieces, error) {
 	chunk := int64(128 << 10)
-	var content strings.Builder
+	content := &pieces{}
 	if size > 0 {
-		content.Grow(int(size))
+		content.last.Grow(int(size))
 		chunk = min(chunk, size+512)
 	}
-	w := transform.NewWriter(&content, decoder)
+	w := transform.NewWriter(content, decoder)
 	if _, err := io.CopyBuffer(w, r, make([]byte, chunk)); err != nil {
-		return "", err
+		return nil, err
 	}
-	err := w.Close()
-	return content.String(), err
+	return content, w.Close()
 }
+
+// pieces gathers a stream without moving what it has, so one that turns out too
+// long has cost no more than the limit. A file of known size is a single piece.
+type pieces struct {
+	full []string
+	last strings.Builder
+}
+
+func (p *pieces) Write(data []byte) (int, error) {
+	const size = 1 << 20
+	if n := p.last.Len(); n >= size/2 && n+len(data) > p.last.Cap() {
+		p.full = append(p.full, p.last.String())
+		p.last.Reset()
+		p.last.Grow(size)
+	}
+	return p.last.Write(data)
+}
+
+func (p *pieces) join() string { return strings.Join(append(p.full, p.last.String()), "") }
 
 // gunzip unpacks twice: first only to count, so that a file which unpacks past
 // the limit is never held.
@@ -94,7 +113,11 @@ func gunzip(ctx context.Context, name, packed string, limit int64, decoder trans
 	if err := z.Reset(strings.NewReader(packed)); err != nil {
 		return "", err
 	}
-	return collect(contextReader{ctx, z}, size, decoder)
+	content, err := collect(contextReader{ctx, z}, size, decoder)
+	if err != nil {
+		return "", err
+	}
+	return content.join(), nil
 }
 
 // checkText refuses what is not text. A NUL is valid UTF-8, but only binary files

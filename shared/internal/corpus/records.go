@@ -39,8 +39,8 @@ func (t *table) namedSide(r role, texts []*column, names fieldNames) (*side, err
 	if err == nil && id != nil {
 		err = t.readIDs(s, id)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || r == sourceRole {
+		return s, err
 	}
 	source, err := t.find(sourceKeys, texts...)
 	if source != nil {
@@ -58,9 +58,16 @@ func (t *table) readTexts(s *side, columns []*column) error {
 	for row, cells := range t.records(columns) {
 		var slots [][]string
 		var err error
-		if !t.json {
+		switch {
+		case t.json:
+			texts, slots, err = t.decodeTexts(s, row, columns, cells, texts[:0])
+		case slices.Contains(cells, uncomputed):
+			err = t.errorf(problem.BadFormat, s.line(row),
+				"the %s is a formula without a value; write it as text, or open the workbook in a spreadsheet and save it", s.role)
+		default:
 			texts = append(texts[:0], cells...)
-		} else if texts, slots, err = t.decodeTexts(s, row, columns, cells, texts[:0]); err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if len(columns) > 1 {

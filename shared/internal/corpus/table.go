@@ -1,7 +1,9 @@
 package corpus
 
 import (
+	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -87,19 +89,33 @@ func (t *table) labels(c *column) []string {
 	for i, cell := range c.cells {
 		if t.json {
 			cell = jsonLabel(cell)
+		} else if cell == uncomputed {
+			continue
 		}
 		labels[c.rows[i]] = strings.TrimSpace(cell)
 	}
 	return labels
 }
 
-// describeFields lists the field names for a message. What was taken for the
-// header of a table of references might be its first row, so from such a header
-// only the names that no sentence resembles are given.
+// mayName reports whether a message may hold a field's name. What was taken for
+// the names in a file of references might be its text, so there only those that
+// no sentence resembles are given.
+func (t *table) mayName(c *column) bool {
+	return !t.secret || isIdentifier(c.name) || isKnownField(c.key)
+}
+
+func (t *table) quoteField(c *column) string {
+	if t.mayName(c) {
+		return quote(c.name)
+	}
+	return fmt.Sprintf("number %d", slices.Index(t.columns, c)+1)
+}
+
+// describeFields lists the field names for a message.
 func (t *table) describeFields() string {
 	var names []string
 	for _, c := range t.columns {
-		if !t.secret || t.json || isIdentifier(c.name) || isKnownField(c.key) {
+		if t.mayName(c) {
 			names = append(names, c.name)
 		}
 	}

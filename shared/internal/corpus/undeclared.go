@@ -48,13 +48,11 @@ func (l *loader) checkPlain(s *side) error {
 	first := strings.TrimSpace(s.texts[0])
 	var looks format
 	switch {
-	case isJSON(first, `{`) && first != "{}", isJSON(first, `["`), isJSON(first, `[{`):
-		looks = formatJSON
-	case (first == "[" || first == "{") && isJSON(strings.Join(s.texts, "\n"), first):
+	case opensJSON(strings.Join(s.texts[:min(2, s.rows)], "")):
 		looks = formatJSON
 	case strings.HasPrefix(first, "<?xml"):
 		looks = formatXML
-	case l.isHeaderLine(first, "\t"):
+	case l.isHeaderLine(first, "\t"), s.role == predictionRole && headsColumns(l.references[0].firstText(), first):
 		looks = formatTSV
 	case l.isHeaderLine(first, ","), l.isHeaderLine(first, ";"):
 		looks = formatCSV
@@ -82,6 +80,12 @@ func (l *loader) isHeaderLine(line, delimiter string) bool {
 		}
 	}
 	return hasText && len(known) > 1
+}
+
+// headsColumns reports whether two first lines are "reference" and "prediction" or the like.
+func headsColumns(reference, prediction string) bool {
+	return len(reference) < 30 && slices.Contains(referenceKeys, fieldKey(reference)) &&
+		slices.Contains(predictionKeys, fieldKey(prediction))
 }
 
 // everyLine reports whether two or more lines are not blank, and all those pass.
@@ -180,7 +184,7 @@ func (s *side) startsWithIDsOf(partner *side) bool {
 	unseen := setOf(mapAll(partner.ids, baseName))
 	before := len(unseen)
 	for _, line := range s.texts {
-		if id, words := cutID(line); words != "" {
+		if id, words := cutID(line); words != "" || isCode(id) {
 			delete(unseen, baseName(id))
 		}
 	}

@@ -15,6 +15,17 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
+// uncomputed stands for a formula whose value is not in the file, as when a program
+// wrote a text that starts with "=". No cell's own text can be a NUL.
+const uncomputed = "\x00"
+
+type workbook struct {
+	origin
+	file *excelize.File
+	// hasUncomputed is set if some formula has no value.
+	hasUncomputed bool
+}
+
 // parseWorkbook reads the one sheet of an .xlsx file that holds a table, with each
 // cell as a spreadsheet shows it.
 func parseWorkbook(ctx context.Context, file origin, content string, limit int64, names fieldNames) (t *table, err error) {
@@ -28,16 +39,17 @@ func parseWorkbook(ctx context.Context, file origin, content string, limit int64
 			t, err = nil, ctx.Err()
 		}
 	}()
-	if err := checkArchive(ctx, file, content, limit); err != nil {
+	book := workbook{origin: file}
+	if err := book.checkArchive(ctx, content, limit); err != nil {
 		return nil, err
 	}
 	// With the two limits equal, excelize writes no temporary files.
-	book, err := excelize.OpenReader(strings.NewReader(content), excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+	book.file, err = excelize.OpenReader(strings.NewReader(content), excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
 	if err != nil {
 		return nil, file.notWorkbook()
 	}
-	defer book.Close()
-	g, err := chooseSheet(ctx, file, book, names)
+	defer book.file.Close()
+	g, err := book.chooseSheet(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +63,16 @@ func (o origin) notWorkbook() error {
 
 // checkArchive streams through a workbook before excelize holds it. It also finds
 // broken XML, at which excelize would end a sheet early without an error.
-func checkArchive(ctx context.Context, file origin, content string, limit int64) error {
+func (b *workbook) checkArchive(ctx context.Context, content string, limit int64) error {
 	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 	if err != nil {
-		return file.notWorkbook()
+		return b.notWorkbook()
 	}
 	// archive/zip fails a part that runs past its stated size, so these can be trusted.
 	left := uint64(limit)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > left {
-			return tooManyBytes(file.name, limit)
+			return tooManyBytes(b.name, limit)
 		}
 		left -= part.UncompressedSize64
 	}
@@ -68,16 +80,16 @@ func checkArchive(ctx context.Context, file origin, content string, limit int64)
 		if extension := strings.ToLower(path.Ext(part.Name)); extension != ".xml" && extension != ".rels" {
 			continue
 		}
-		if err := checkPart(ctx, part); errors.Is(err, errTooDeep) {
-			return problem.Errorf(problem.BadFormat, "%s: %v; save it again as .xlsx, or as CSV in UTF-8", file.name, errTooDeep)
+		if err := b.checkPart(ctx, part); errors.Is(err, errTooDeep) {
+			return problem.Errorf(problem.BadFormat, "%s: %v; save it again as .xlsx, or as CSV in UTF-8", b.name, errTooDeep)
 		} else if err != nil {
-			return file.notWorkbook()
+			return b.notWorkbook()
 		}
 	}
 	return nil
 }
 
-func checkPart(ctx context.Context, part *zip.File) error {
+func (b *workbook) checkPart(ctx context.Context, part *zip.File) error {
 	if strings.HasPrefix(part.Name, "customXml/") {
 		return nil // Never read, and often UTF-16.
 	}
@@ -87,25 +99,33 @@ func checkPart(ctx context.Context, part *zip.File) error {
 	}
 	defer r.Close()
 	tokens := xml.NewTokenDecoder(newShallowXML(contextReader{ctx, r}))
-	for {
-		if _, err := tokens.Token(); errors.Is(err, io.EOF) {
+	for awaitsValue := false; ; {
+		token, err := tokens.Token()
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		switch token := token.(type) {
+		case xml.CharData:
+			awaitsValue = awaitsValue && isBlank(string(token))
+		case xml.EndElement:
+			b.hasUncomputed = b.hasUncomputed || awaitsValue && token.Name.Local == "c"
+			awaitsValue = awaitsValue || token.Name.Local == "f"
 		}
 	}
 }
 
 // chooseSheet returns the only visible sheet that is not empty or, among several,
 // the only one with a header that names a text. Notes beside a table are common.
-func chooseSheet(ctx context.Context, file origin, book *excelize.File, names fieldNames) (*grid, error) {
-	chosen := &grid{origin: file}
+func (b *workbook) chooseSheet(ctx context.Context, names fieldNames) (*grid, error) {
+	chosen := &grid{origin: b.origin}
 	var filled, tables []string
-	for _, sheet := range book.GetSheetList() {
-		if visible, err := book.GetSheetVisible(sheet); err != nil || !visible {
+	for _, sheet := range b.file.GetSheetList() {
+		if visible, err := b.file.GetSheetVisible(sheet); err != nil || !visible {
 			continue
 		}
-		g, err := readSheet(ctx, file, book, sheet)
+		g, err := b.readSheet(ctx, sheet)
 		if err != nil {
 			return nil, err
 		}
@@ -122,29 +142,52 @@ func chooseSheet(ctx context.Context, file origin, book *excelize.File, names fi
 	}
 	if len(filled) > 1 && len(tables) != 1 {
 		return nil, problem.Errorf(problem.BadFormat,
-			"%s has the sheets %s, and more than one could hold the rows; hide or delete all but one", file.name, list(filled))
+			"%s has the sheets %s, and more than one could hold the rows; hide or delete all but one", b.name, list(filled))
 	}
 	return chosen, nil
 }
 
-func readSheet(ctx context.Context, file origin, book *excelize.File, sheet string) (*grid, error) {
-	rows, err := book.Rows(sheet)
+func (b *workbook) readSheet(ctx context.Context, sheet string) (*grid, error) {
+	rows, err := b.file.Rows(sheet)
 	if err != nil {
-		return nil, file.notWorkbook()
+		return nil, b.notWorkbook()
 	}
 	defer rows.Close()
-	g := &grid{origin: file}
+	g := &grid{origin: b.origin}
 	for rows.Next() && ctx.Err() == nil {
 		cells, err := rows.Columns()
+		if err == nil && b.hasUncomputed {
+			err = b.markUncomputed(sheet, len(g.rows)+1, cells)
+		}
 		if err != nil {
-			return nil, file.notWorkbook()
+			return nil, b.notWorkbook()
 		}
 		if err := g.add(len(g.rows)+1, cells); err != nil {
 			return nil, err
 		}
 	}
 	if rows.Error() != nil {
-		return nil, file.notWorkbook()
+		return nil, b.notWorkbook()
 	}
 	return g, ctx.Err()
+}
+
+// markUncomputed tells a row's formulas without values from its empty cells. A
+// formula whose value is the empty string has the type of a string.
+func (b *workbook) markUncomputed(sheet string, row int, cells []string) error {
+	for i, cell := range cells {
+		if cell != "" {
+			continue
+		}
+		name, nameErr := excelize.CoordinatesToCellName(i+1, row)
+		formula, formulaErr := b.file.GetCellFormula(sheet, name)
+		kind, kindErr := b.file.GetCellType(sheet, name)
+		if err := errors.Join(nameErr, formulaErr, kindErr); err != nil {
+			return err
+		}
+		if formula != "" && kind != excelize.CellTypeFormula {
+			cells[i] = uncomputed
+		}
+	}
+	return nil
 }
