@@ -23,6 +23,10 @@ func ParseLanguage(code string) (Language, error) {
 	if code == "" {
 		return Language{}, nil
 	}
+	if isPair(code) {
+		return Language{}, problem.Errorf(problem.BadSettings,
+			"language %q looks like a pair of languages: give only the one that the references are in", code)
+	}
 	base, script, ok := splitCode(code)
 	usual := usualScript(base)
 	if !ok || script == "" && usual == "" {
@@ -33,6 +37,18 @@ func ParseLanguage(code string) (Language, error) {
 		return Language{base: base, script: usual}, nil
 	}
 	return Language{base: base, script: script, stated: script != usual || hasTwoScripts(base)}, nil
+}
+
+// isPair reports whether a code is a direction of translation, such as en-ml.
+// Many of those would otherwise pass for a language and a region: English in Mali.
+func isPair(code string) bool {
+	code = strings.ToLower(code)
+	if len(code) != len("en-ml") || code[2] != '-' && code[2] != '_' || code[:2] == code[3:] {
+		return false
+	}
+	source, _ := ParseLanguage(code[:2])
+	target, _ := ParseLanguage(code[3:])
+	return source.base == "en" && target.indic() || source.indic() && (target.indic() || target.base == "en")
 }
 
 // splitCode returns a code's language and, if it names one, its script. A

@@ -76,6 +76,17 @@ func TestUnknownLanguages(t *testing.T) {
 	}
 }
 
+func TestLanguagePairsAreRefused(t *testing.T) {
+	for _, code := range []string{"en-hi", "en-ml", "EN_PA", "hi-en", "hi-bn", "ta-kn"} {
+		if _, err := ParseLanguage(code); problem.As(err) == nil || !strings.Contains(err.Error(), "pair") {
+			t.Errorf("%s gave %v, want it refused as a pair", code, err)
+		}
+	}
+	for _, code := range []string{"en-IN", "en-GB", "ar-SA", "fr-ML", "ta-LK", "ta-SG", "ur-PK", "bn-BD"} {
+		parse(t, code)
+	}
+}
+
 func TestInferLanguage(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"hi":       {"OK", "यह phone अच्छा है", "123"},

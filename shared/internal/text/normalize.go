@@ -8,10 +8,10 @@ import (
 )
 
 // Norms lists the names that [NewNormalizer] takes.
-func Norms() []string { return []string{"none", "space", "basic", "clean", "vistaar"} }
+func Norms() []string { return []string{"none", "space", "basic", "clean", "vistaar", "voi"} }
 
 // NewNormalizer returns the normaliser of that name, which is safe for
-// concurrent use. Only "vistaar" depends on the language.
+// concurrent use. Only "vistaar" and "voi" depend on the language.
 func NewNormalizer(name string, l Language) (func(string) string, error) {
 	switch name {
 	case "none":
@@ -24,6 +24,8 @@ func NewNormalizer(name string, l Language) (func(string) string, error) {
 		return clean, nil
 	case "vistaar":
 		return vistaar(l), nil
+	case "voi":
+		return voiceOfIndia(l), nil
 	}
 	return nil, problem.Errorf(problem.BadSettings, "unknown normaliser %.40q: use one of %s", name, strings.Join(Norms(), ", "))
 }
@@ -76,4 +78,32 @@ func vistaar(l Language) func(string) string {
 	}
 	normalize := indicNormalizer(l.Script())
 	return func(s string) string { return collapseSpace(normalize(strings.Map(dropMarks, s))) }
+}
+
+// voiceOfIndia is what voi-oiwer 0.1.4 does to every text. It runs the Indic NLP
+// normaliser by language, not by script, and for only some languages.
+func voiceOfIndia(l Language) func(string) string {
+	normalize := func(s string) string { return s }
+	switch l.base {
+	case "as", "bho", "bn", "gu", "hi", "hne", "kn", "ml", "mr", "ne", "or", "pa", "sa", "sd", "ta", "te":
+		normalize = indicNormalizer(l.Script())
+	}
+	return func(s string) string { return collapseSpace(Lower(normalize(strings.Map(voiceOfIndiaMark, s)))) }
+}
+
+func voiceOfIndiaMark(r rune) rune {
+	switch r {
+	case '%':
+		return r
+	case ',', '‘', 'ʼ', '´', '“', '”',
+		0x200b, 0x200c, 0x200d, 0x200e, 0x200f: // zero-width space, joiners, direction marks
+		return -1
+	case '’', '–', '—', '°', '¬', 0x2011, // non-breaking hyphen
+		0x0964, 0x0965, 0x06d4, 0x06ea, 0x06ed: // dandas, Arabic full stop, two Quranic signs
+		return ' '
+	}
+	if isASCIIPunct(r) {
+		return ' '
+	}
+	return r
 }

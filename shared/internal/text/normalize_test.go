@@ -37,6 +37,9 @@ func TestNormalizers(t *testing.T) {
 		{"clean", "en", "grapheme joiner stays", "e\u034f\u0301 E\u0301", "e\u034f\u0301 é"},
 		{"clean", "gu", "abbreviation signs", "ડૉ૰ डॉ॰ ಕ಄", "ડૉ डॉ ಕ"},
 		{"vistaar", "hi", "marks, then the normaliser", "नाम: \u095bरा। “OK”|", "नाम ज़रा \"OK\""},
+		{"voi", "hi", "marks, then the normaliser", "“OK”, 1,000-5% \u095bरा।It’s", "ok 1000 5% ज\u093cरा it s"},
+		{"voi", "mai", "no normaliser", "\u095bरा…", "\u095bरा…"},
+		{"voi", "ml", "joiner goes before a chillu can form", "അവന\u0d4d\u200d", "അവന\u0d4d"},
 		{"vistaar", "ur", "no normaliser", "ك\u0650تاب۔ ہاں،", "ك\u0650تاب ہاں،"},
 		{"vistaar", "ml", "chillu", "അവന്\u200d.", "അവൻ"},
 	} {
@@ -77,7 +80,7 @@ func TestIndicLettersAreNeitherDigitsNorPunctuation(t *testing.T) {
 
 func TestNormalizersCollapseSpace(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	for _, name := range []string{"space", "basic", "clean", "vistaar"} {
+	for _, name := range []string{"space", "basic", "clean", "vistaar", "voi"} {
 		normalize := normalizer(t, name, "hi")
 		for range 3000 {
 			s := randomText(random, awkwardPieces)

@@ -41,7 +41,7 @@ var startsSpace = [256]bool{
 // Fields appends the runs of s between white space to dst.
 func Fields(dst []string, s string) []string {
 	start := 0
-	for i := 0; i < len(s); i++ {
+	for i := range len(s) {
 		if !startsSpace[s[i]] {
 			continue
 		}
