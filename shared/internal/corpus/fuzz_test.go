@@ -147,7 +147,7 @@ func FuzzWorkbook(f *testing.F) {
 		`<row r="3"><c r="A3" t="s" s="1"><v>0</v></c><c r="B3"><f>1</f></c></row>`)
 	raw := rawWorkbooks(f)
 	f.Fuzz(func(t *testing.T, rows string) {
-		checkLoad(t, example{files: of("sys.xlsx", raw(rows))})
+		checkLoad(t, example{files: of("sys.xlsx", raw(t, rows))})
 		checkLoad(t, example{files: of("sys.xlsx", rows)})
 	})
 }

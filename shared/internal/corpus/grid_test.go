@@ -121,7 +121,7 @@ func zipOf(t testing.TB, parts ...string) string {
 }
 
 // rawWorkbooks returns a function that writes a workbook around a sheet's own XML.
-func rawWorkbooks(t testing.TB) func(rows string) string {
+func rawWorkbooks(t testing.TB) func(t testing.TB, rows string) string {
 	t.Helper()
 	const sheetPart = "xl/worksheets/sheet1.xml"
 	blank := workbookOf(t)
@@ -137,7 +137,7 @@ func rawWorkbooks(t testing.TB) func(rows string) string {
 		}
 		parts = append(parts, name, string(content))
 	}
-	return func(rows string) string {
+	return func(t testing.TB, rows string) string {
 		const open = `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>`
 		return zipOf(t, append(of(sheetPart, open+rows+"</sheetData></worksheet>"), parts...)...)
 	}
@@ -157,11 +157,11 @@ func TestWorkbooks(t *testing.T) {
 		{name: "notes and an empty sheet", files: against(workbookOf(t, sheet{{"Read me"}}, table, nil)), want: joinedByID},
 		{name: "a hidden sheet", files: against(workbookOf(t, table, append(sheet{{"hidden"}}, table...))), want: joinedByID},
 		{name: "in gzip", files: of("ref.jsonl", refByID, "sys.xlsx.gz", gzipped(workbookOf(t, table))), want: joinedByID},
-		{name: "formulas", want: of("a=x", "b="), files: against(raw(top +
+		{name: "formulas", want: of("a=x", "b="), files: against(raw(t, top+
 			`<row r="3"><c r="A3" t="str"><f>""</f><v></v></c><c r="B3"><f>1+1</f><v></v></c></row>`))},
 
-		{name: "a formula without a value", files: against(raw(top + `<row r="3"><c r="A3"><f> y</f><v/></c></row>`)), code: problem.BadFormat, says: of("row 3", "formula")},
-		{name: "a sheet cut short", files: against(raw(top + `<row r="3"><c`)), code: problem.BadFormat, says: of("damaged")},
+		{name: "a formula without a value", files: against(raw(t, top+`<row r="3"><c r="A3"><f> y</f><v/></c></row>`)), code: problem.BadFormat, says: of("row 3", "formula")},
+		{name: "a sheet cut short", files: against(raw(t, top+`<row r="3"><c`)), code: problem.BadFormat, says: of("damaged")},
 		{name: "two tables", files: against(workbookOf(t, table, table)), code: problem.BadFormat, says: of(`"Sheet1", "Sheet2"`)},
 		{name: "two without headers", files: against(workbookOf(t, table[1:], table[1:])), code: problem.BadFormat},
 		{name: "empty", files: against(workbookOf(t)), code: problem.SegmentMismatch},
