@@ -3,6 +3,7 @@ package function_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/bucket"
@@ -37,9 +38,13 @@ func TestSampleEvents(t *testing.T) {
 		if sample.Function == "ApiFunction" { // package handler's tests replay those
 			continue
 		}
+		var jobs []string
+		for _, key := range w.keys(bucket.Work) {
+			jobs = append(jobs, strings.Split(key, "/")[1])
+		}
 		w.waiting = nil
 		before := w.objects[sample.Writes].etag
-		w.enqueue(delivery{function: sample.Function, body: string(sample.Payload(w.keys(bucket.Work)))})
+		w.enqueue(delivery{function: sample.Function, body: string(sample.Payload(jobs))})
 		in := w.start(0)
 		in.finish()
 		if in.err != nil || len(in.response.BatchItemFailures) > 0 {

@@ -31,7 +31,7 @@ func Samples(t testing.TB) []Sample {
 		{File: "transliteration.json", Function: "TransliterationFunction", Writes: "results/transliteration/sample-hi/system-a.jsonl.json"},
 		{File: "keeper-leaderboard.json", Function: "KeeperFunction", Writes: "leaderboards/asr/sample-hi.json"},
 		{File: "keeper-misplaced.json", Function: "KeeperFunction", Writes: "results/out.txt.json"},
-		{File: "keeper-failure.json", Function: "KeeperFunction", Writes: "results/ocr/sample-hi/system-b.txt.json"},
+		{File: "keeper-failure.json", Function: "KeeperFunction", Writes: "results/ocr/sample-ta/system-b.txt.json"},
 		{File: "keeper-references.json", Function: "KeeperFunction"},
 	}
 	folder := filepath.Join(Root(), "events")
@@ -56,11 +56,10 @@ func Samples(t testing.TB) []Sample {
 }
 
 // Payload is the event. A shard's names its job by a hash, which the file has as
-// zeros, so it is filled in from the first of the keys under work/.
-func (s Sample) Payload(work []string) []byte {
-	if len(work) == 0 {
+// zeros, so it is filled in from the first of the jobs under work/.
+func (s Sample) Payload(jobs []string) []byte {
+	if len(jobs) == 0 {
 		return s.body
 	}
-	job := strings.Split(work[0], "/")[1]
-	return bytes.ReplaceAll(s.body, bytes.Repeat([]byte("0"), len(job)), []byte(job))
+	return bytes.ReplaceAll(s.body, bytes.Repeat([]byte("0"), len(jobs[0])), []byte(jobs[0]))
 }
