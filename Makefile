@@ -53,13 +53,11 @@ onnxruntime:
 
 # The models that the tests of BERTScore use.
 models: build
-	bin/tula models fetch google-bert/bert-base-multilingual-cased
-	bin/tula models fetch FacebookAI/roberta-base
-	bin/tula models fetch FacebookAI/xlm-roberta-base
+	bin/tula models fetch bert-base-multilingual-cased,roberta-base,xlm-roberta-base
 
 integration: onnxruntime build
 	.ci/tools integration
-	bin/tula models fetch google-bert/bert-base-multilingual-cased
+	bin/tula models fetch bert-base-multilingual-cased
 	go test -tags integration -count 1 -timeout 20m -v ./shared/internal/integration
 
 .template-without-bertscore.yaml: template.yaml
@@ -79,7 +77,8 @@ deploy:
 		--capabilities CAPABILITY_IAM --no-fail-on-empty-changeset $(OVERRIDES)
 
 invoke:
-	$(MAKE) sam-build ARCH=$(if $(filter arm64 aarch64,$(shell uname -m)),arm64,x86_64)
+	$(MAKE) sam-build ARCH=$(if $(filter arm64 aarch64,$(shell uname -m)),arm64,x86_64) \
+		PARAMETERS='BertScoreImageUser=root BertScoreModels=google-bert/bert-base-multilingual-cased'
 	go test -tags integration -count 1 -v -run TestSampleEvents ./shared/internal/integration -sam -bertscore=$(if $(filter on,$(BERTSCORE)),true,false)
 
 # sam build calls build-AsrFunction and so on, and sets ARTIFACTS_DIR.

@@ -62,6 +62,11 @@ Parameters:
     Type: String
     Default: x86_64
     AllowedValues: [x86_64, arm64]
+  BertScoreImageUser:
+    Type: String
+    Description: The image's user outside Lambda, which has its own. Only sam local invoke needs root.
+    Default: "65534:65534"
+    AllowedValues: ["65534:65534", root]
   BertScoreMemorySize:
     Type: Number
     Default: 3008
@@ -451,6 +456,7 @@ Resources:
       DockerContext: .
       DockerBuildArgs:
         MODELS: !Ref BertScoreModels
+        RUN_AS: !Ref BertScoreImageUser
     Properties:
       PackageType: Image
       Architectures: [!Ref BertScoreArchitecture]
