@@ -94,8 +94,8 @@ func (f *files) findOptional(ctx context.Context, path string) (*corpus.File, er
 	return &file, err
 }
 
-// inputs pairs each predictions file with the benchmark's files.
-func (f *files) inputs(ctx context.Context, b benchmark, shared corpus.Inputs, predictions []string) ([]corpus.Inputs, error) {
+// inputs finds the benchmark's files, to be read once for each of the predictions.
+func (f *files) inputs(ctx context.Context, b benchmark, predictions []string) (shared corpus.Inputs, err error) {
 	f.paths = slices.Concat(b.references, predictions, []string{b.source})
 	share := func(file corpus.File) corpus.File {
 		if len(predictions) > 1 {
@@ -106,23 +106,13 @@ func (f *files) inputs(ctx context.Context, b benchmark, shared corpus.Inputs, p
 	for _, path := range b.references {
 		file, err := f.find(ctx, path, problem.NoReferences)
 		if err != nil {
-			return nil, err
+			return shared, err
 		}
 		shared.References = append(shared.References, share(file))
 	}
 	source, err := f.findOptional(ctx, b.source)
-	if err != nil {
-		return nil, err
-	}
 	if source != nil {
 		shared.Source = new(share(*source))
 	}
-	all := make([]corpus.Inputs, len(predictions))
-	for i, path := range predictions {
-		all[i] = shared
-		if all[i].Predictions, err = f.find(ctx, path, problem.NotFound); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
+	return shared, err
 }

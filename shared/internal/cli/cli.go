@@ -37,7 +37,7 @@ type app struct {
 func Run(ctx context.Context, args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr}
 	if width, ok := terminalWidth(stderr); ok && getenv("TERM") != "dumb" {
-		a.bar = newProgress(stderr, width, progressDelay)
+		a.bar = newProgress(stderr, width)
 	}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
@@ -82,6 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.compareCommand(),
 		a.tokenizeCommand(),
 		a.metricsCommand(),
+		a.serveCommand(),
 		a.modelsCommand(),
 	)
 	return root

@@ -14,10 +14,13 @@ import (
 
 // checkOutputs refuses, before any scoring, an output that cannot be written
 // where it is or that would replace an input or the other output.
-func (f *scoreFlags) checkOutputs(inputs []fs.FileInfo) error {
+func (f *scoreFlags) checkOutputs(inputs []fs.FileInfo, comparing bool) error {
 	var taken []string
-	for _, output := range [][2]string{{"--html", f.html}, {"--segments", f.segments}} {
-		flag, path := output[0], output[1]
+	for _, output := range []struct{ flag, path, kind, start string }{
+		{"--html", f.html, "a page", "<"},
+		{"--segments", f.segments, "a list of segments' scores", `{"system":`},
+	} {
+		flag, path := output.flag, output.path
 		if path == "" || path == stdio {
 			continue
 		}
@@ -29,6 +32,9 @@ func (f *scoreFlags) checkOutputs(inputs []fs.FileInfo) error {
 			continue
 		case exists && slices.ContainsFunc(inputs, func(in fs.FileInfo) bool { return os.SameFile(in, info) }):
 			return wrongCallf("%s %s would overwrite an input; name another file", flag, path)
+		case exists && comparing && filepath.Ext(path) != ".html" && holdsOther(path, output.start):
+			// In "compare --html a.txt b.txt c.txt", a.txt was meant as a system.
+			return wrongCallf("%s %s would overwrite a file that is not %s; name another, or delete it first", flag, path, output.kind)
 		case !isFolder(filepath.Dir(resolve(path))):
 			return wrongCallf("%s %s: there is no folder %s; make it first", flag, path, filepath.Dir(path))
 		case slices.Contains(taken, resolve(path)):
@@ -37,6 +43,17 @@ func (f *scoreFlags) checkOutputs(inputs []fs.FileInfo) error {
 		taken = append(taken, resolve(path))
 	}
 	return nil
+}
+
+// holdsOther reports whether a file has content that starts in another way.
+func holdsOther(path, start string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false // writing it will say what is wrong
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(start))))
+	return len(head) > 0 && string(head) != start
 }
 
 // resolve follows links as far as the path exists.

@@ -13,11 +13,12 @@ import (
 // progressDelay is how long a run may take without a bar.
 const progressDelay = time.Second
 
+const eraseLine = "\r\x1b[K"
+
 // progress draws one bar at a time, for the step at hand. A nil one draws nothing.
 type progress struct {
 	out   io.Writer
 	width int
-	delay time.Duration
 
 	mu          sync.Mutex
 	timer       *time.Timer // runs from the first step
@@ -28,8 +29,8 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func newProgress(out io.Writer, width int, delay time.Duration) *progress {
-	return &progress{out: out, width: width, delay: delay}
+func newProgress(out io.Writer, width int) *progress {
+	return &progress{out: out, width: width}
 }
 
 // show says how far a step has come, in bytes or in any other unit.
@@ -40,7 +41,7 @@ func (p *progress) show(step string, bytes bool, done, total int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.timer == nil {
-		p.timer = time.AfterFunc(p.delay, p.begin)
+		p.timer = time.AfterFunc(progressDelay, p.begin)
 	}
 	if step != p.step || total != p.total {
 		p.erase()
@@ -70,7 +71,7 @@ func (p *progress) clear() {
 // A bar that cannot be drawn is no reason to stop scoring, so its errors are dropped.
 func (p *progress) erase() {
 	if p.bar != nil {
-		_, _ = io.WriteString(p.out, "\r\x1b[K")
+		_, _ = io.WriteString(p.out, eraseLine)
 		p.bar = nil
 	}
 }
@@ -92,7 +93,6 @@ func (p *progress) draw() {
 			progressbar.OptionShowBytes(p.bytes),
 			progressbar.OptionSetPredictTime(p.done == 0), // a bar that joins late knows no rate
 			progressbar.OptionSetElapsedTime(false),
-			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionThrottle(100*time.Millisecond),
 		)
 	}

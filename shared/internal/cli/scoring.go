@@ -31,9 +31,10 @@ func (a *app) evaluate(ctx context.Context, flags *scoreFlags, predictions []str
 		return evaluations, err
 	}
 	cause := problem.As(err)
-	if _, wrong := errors.AsType[wrongCall](err); cause == nil && wrong {
-		return nil, err
-	} else if cause == nil {
+	if cause == nil {
+		if _, wrong := errors.AsType[wrongCall](err); wrong {
+			return nil, err
+		}
 		cause = problem.Errorf(problem.Internal, "%v", err)
 	}
 	_, _ = a.stdout.Write(eval.Failure(s.id, cause).JSON()) // err is the one to report
@@ -54,25 +55,44 @@ func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evalua
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := found.inputs(ctx, b, corpus.Inputs{Task: s.flags.task, Settings: settings}, predictions)
+	shared, err := found.inputs(ctx, b, predictions)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.flags.checkOutputs(found.seen); err != nil {
+	shared.Task, shared.Settings = s.flags.task, settings
+	systems, err := s.load(ctx, found, shared, predictions)
+	if err != nil {
 		return nil, err
-	}
-	systems := make([]eval.System, len(inputs))
-	for i, in := range inputs {
-		s.id.System, systems[i].Name = in.Predictions.Name, in.Predictions.Name
-		if systems[i].Corpus, err = corpus.Load(ctx, in); err != nil {
-			return nil, err
-		}
 	}
 	options := eval.Options{Task: s.flags.task, Benchmark: b.name, Settings: settings, Resamples: s.flags.resamples, Model: s.model()}
 	if s.bar != nil {
 		options.Progress = func(step string, done, total int64) { s.bar.show(step, false, done, total) }
 	}
 	return eval.Run(ctx, options, systems...)
+}
+
+// load reads each system, once it is sure that all are there and that the
+// outputs can be written.
+func (s *scoring) load(ctx context.Context, found *files, in corpus.Inputs, paths []string) (systems []eval.System, err error) {
+	predictions := make([]corpus.File, len(paths))
+	for i, path := range paths {
+		s.id.System = found.name(path)
+		if predictions[i], err = found.find(ctx, path, problem.NotFound); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.flags.checkOutputs(found.seen, len(paths) > 1); err != nil {
+		return nil, err
+	}
+	for _, file := range predictions {
+		s.id.System, in.Predictions = file.Name, file
+		c, err := corpus.Load(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		systems = append(systems, eval.System{Name: file.Name, Corpus: c})
+	}
+	return systems, nil
 }
 
 // settings lays the flags over the benchmark's, and blames the one at fault.
