@@ -51,7 +51,7 @@ func TestBootstrapAgreesWithTheObviousOne(t *testing.T) {
 }
 
 func TestAResampleDrawsWholeRowsAndAsManyAsThereAre(t *testing.T) {
-	const n, width = 2*blockRows + 5, 2*stripeWidth + 3
+	const n, width = 2*blockRows + 5, 40
 	rows := metrics.Rows{Width: width}
 	for i := range int64(n) {
 		rows.Data = append(rows.Data, 1)
@@ -69,6 +69,33 @@ func TestAResampleDrawsWholeRowsAndAsManyAsThereAre(t *testing.T) {
 	}
 	if got := intervalOf(t, series{rows, faults}, batchSize+3); *got != (Interval{}) {
 		t.Errorf("some resamples are not sums of %d rows: %v", n, *got)
+	}
+}
+
+func TestPackedRowsAddExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var packed packedRows
+	for range 100 {
+		rows := metrics.Rows{Width: 1 + random.IntN(70)}
+		rows.Data = make([]int64, rows.Width*(1+random.IntN(4)))
+		for c := range rows.Width {
+			largest := int64(1)<<random.IntN(65) - 1 // all ones: 0, or -1 at the other end
+			for i := range rows.Len() {
+				rows.Row(i)[c] = largest >> i
+			}
+		}
+		picks, want := make([]uint16, maxPicks), make([]int64, rows.Width)
+		for i := range picks {
+			picks[i] = uint16(random.IntN(rows.Len()))
+			for c, v := range rows.Row(int(picks[i])) {
+				want[c] += v
+			}
+		}
+		got := make([]int64, rows.Width)
+		packed.pack(rows.Data, rows.Width)
+		if packed.add(got, picks); !slices.Equal(got, want) {
+			t.Fatalf("rows %v: got %v, want %v", rows, got, want)
+		}
 	}
 }
 

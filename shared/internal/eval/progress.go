@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/tula-eval/tula/shared/metrics"
@@ -51,6 +50,9 @@ func (r *run) measure(ctx context.Context, system System, lexical []*metrics.Met
 		return metrics.Measure(ctx, segments, lexical...)
 	}
 	all := make([]metrics.Rows, len(lexical))
+	for i, m := range lexical {
+		all[i] = metrics.Rows{Width: m.Width(), Data: make([]int64, 0, m.Width()*len(segments))}
+	}
 	work := r.meter("Scoring "+system.Name, len(segments))
 	work.add(0)
 	for len(segments) > 0 {
@@ -60,8 +62,7 @@ func (r *run) measure(ctx context.Context, system System, lexical []*metrics.Met
 			return nil, err
 		}
 		for i, rows := range part {
-			whole := slices.Grow(all[i].Data, rows.Width*len(segments)) // grows once
-			all[i] = metrics.Rows{Width: rows.Width, Data: append(whole, rows.Data...)}
+			all[i].Data = append(all[i].Data, rows.Data...)
 		}
 		segments = segments[n:]
 		work.add(n)
