@@ -88,7 +88,7 @@ func FuzzTRN(f *testing.F) {
 }
 
 func FuzzJSON(f *testing.F) {
-	for _, seed := range of(refByID, `["a", null]`, `{"u1": ["a"], "u2": "\u0915"}`,
+	for _, seed := range of(refByID, `["a", null]`, `{"u1": ["a,:]"], "u\"2" : "\u0915\\", "": {"a": 1}}`,
 		`[{"ref1": "a", "lattice": [["a"], "b"], "hyp": ["x"], "wer": NaN, "audio_filepath": "a", "offset": 1}]`) {
 		f.Add(seed)
 	}
@@ -98,6 +98,7 @@ func FuzzJSON(f *testing.F) {
 		if json.Valid([]byte(content)) && withoutNaN(content) != content {
 			t.Fatal("valid JSON was changed")
 		}
+		checkMembers(t, strings.TrimSpace(content))
 		if c == nil || json.Unmarshal([]byte(content), &want) != nil {
 			return
 		}
@@ -107,6 +108,19 @@ func FuzzJSON(f *testing.F) {
 			}
 		}
 	})
+}
+
+// checkMembers compares the quick way to split an object with the decoder's tokens.
+func checkMembers(t *testing.T, object string) {
+	t.Helper()
+	if !strings.HasPrefix(object, "{") || !utf8.ValidString(object) || !json.Valid([]byte(object)) {
+		return
+	}
+	want, err := newJSONReader(t.Context(), origin{}, object).object()
+	same := func(a, b member) bool { return a.key == b.key && a.value == b.value }
+	if got := appendMembers(nil, object, 1); err != nil || !slices.EqualFunc(got, want, same) {
+		t.Fatalf("split into %v, want %v, %v", got, want, err)
+	}
 }
 
 func FuzzDelimited(f *testing.F) {

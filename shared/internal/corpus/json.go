@@ -11,9 +11,9 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// jsonReader walks a document token by token, because decoding into a map would
-// hide repeated keys and lose the lines. Values stay as substrings of the text
-// until a role needs them.
+// jsonReader has encoding/json check a document value by value. Decoding into maps
+// would hide repeated keys and lose the lines, so values stay as substrings of the
+// text until a role needs them.
 type jsonReader struct {
 	origin
 	ctx     context.Context
@@ -85,8 +85,8 @@ func (r *jsonReader) value() (string, error) {
 	return r.text[end-int(r.length) : end], nil
 }
 
-// object appends the members of the object that comes next.
-func (r *jsonReader) object(members []member) ([]member, error) {
+// object reads the object that comes next, with the line of each member.
+func (r *jsonReader) object() (members []member, err error) {
 	if _, err := r.token(); err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (r *jsonReader) object(members []member) ([]member, error) {
 		}
 		members = append(members, m)
 	}
-	_, err := r.token()
+	_, err = r.token()
 	return members, err
 }
 
@@ -178,7 +178,7 @@ func (j *jsonTable) readArray() error {
 func (j *jsonTable) readFirstObject(names fieldNames) error {
 	const mostFields = 32
 	line := j.line()
-	members, err := j.object(nil)
+	members, err := j.object()
 	if err != nil {
 		return err
 	}
@@ -218,17 +218,15 @@ func (j *jsonTable) readRecords() error {
 	return nil
 }
 
-func (j *jsonTable) readRecord() (err error) {
+func (j *jsonTable) readRecord() error {
 	t, line := j.table, j.line()
-	if j.peek() == '{' && !t.unnamed {
-		if j.members, err = j.object(j.members[:0]); err != nil {
-			return err
-		}
-		return j.addObject(line, j.members)
-	}
 	value, err := j.value()
 	if err != nil {
 		return err
+	}
+	if value[0] == '{' && !t.unnamed {
+		j.members = appendMembers(j.members[:0], value, line)
+		return j.addObject(line, j.members)
 	}
 	if len(t.lines) == 0 {
 		t.unnamed = true

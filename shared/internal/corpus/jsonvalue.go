@@ -47,6 +47,41 @@ func withoutNaN(text string) string {
 
 // The functions below take apart values that the decoder has already checked.
 
+// appendMembers splits a record, several times faster than the decoder gives its
+// tokens. It stops once there are too many fields.
+func appendMembers(members []member, object string, line int) []member {
+	for rest := strings.TrimSpace(object[1 : len(object)-1]); rest != "" && len(members) <= maxFields; {
+		var key, value string
+		key, rest = cutValue(rest)
+		value, rest = cutValue(rest)
+		members = append(members, member{key: jsonString(key), value: value, line: line})
+	}
+	return members
+}
+
+// cutValue splits the inside of an object at the colon or comma after its first value.
+func cutValue(text string) (value, rest string) {
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case ':', ',':
+			if depth == 0 {
+				return strings.TrimSpace(text[:i]), text[i+1:]
+			}
+		}
+	}
+	return strings.TrimSpace(text), ""
+}
+
 // isNull reports whether a JSON cell is null or not there.
 func isNull(value string) bool { return value == "" || value == "null" }
 

@@ -132,7 +132,7 @@ func (r *jsonReader) wholeObject() ([]member, error) {
 	if r.peek() != '{' {
 		return nil, r.errorf(problem.BadFormat, r.line(), `the file must be one JSON object, such as {"language": "hi"}`)
 	}
-	members, err := r.object(nil)
+	members, err := r.object()
 	if err != nil {
 		return nil, err
 	}
