@@ -80,7 +80,8 @@ func call[T any](ctx context.Context, in *invocation, do func() (*T, error)) (*T
 func (in *invocation) HeadObject(ctx context.Context, r *s3.HeadObjectInput, _ ...func(*s3.Options)) (*s3.HeadObjectOutput, error) {
 	return call(ctx, in, func() (*s3.HeadObjectOutput, error) {
 		if strings.HasPrefix(*r.Key, bucket.Results) {
-			in.readAt = in.counts["calls"]
+			in.clock++
+			in.readAt = in.clock
 		}
 		o, ok := in.objects[*r.Key]
 		if !ok {
@@ -141,9 +142,10 @@ func (in *invocation) watchResult(key string, old, next object) (readAt int) {
 		in.setbacks = append(in.setbacks, key+" was overwritten with a result for older inputs")
 	}
 	version := fmt.Sprintf("%s %x", key, md5.Sum(next.body))
-	if in.counts[version]++; in.counts[version] > 1 {
+	if in.versions[version] {
 		return 0
 	}
+	in.versions[version] = true
 	return in.readAt
 }
 

@@ -39,7 +39,10 @@ type world struct {
 	gaveUp  []string    // the bodies that reached the failure queue
 	counts  map[string]int
 
-	setbacks []string // see watchResult
+	// See watchResult.
+	clock    int // counts the reads of results
+	versions map[string]bool
+	setbacks []string
 }
 
 // chaos holds the chance of each mishap. The zero value has none.
@@ -73,7 +76,7 @@ func newWorld(t testing.TB, stack *stacktest.Stack, seed uint64) *world {
 	return &world{
 		t: t, stack: stack, rng: rand.New(rand.NewPCG(seed, 0)), ctx: t.Context(),
 		env: map[string]string{function.EnvShardCharacters: "60"}, measure: measureByLetters,
-		log: slog.New(slog.DiscardHandler), objects: map[string]object{}, counts: map[string]int{},
+		log: slog.New(slog.DiscardHandler), objects: map[string]object{}, counts: map[string]int{}, versions: map[string]bool{},
 	}
 }
 
