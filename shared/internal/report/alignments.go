@@ -93,7 +93,7 @@ func (t terminal) columns(x example) string {
 		lines, used = [3]string{}, 0
 	}
 	for _, c := range x.Columns {
-		cells := [3]cell{t.cell(c.Reference, x.RightToLeft), t.cell(c.Prediction, x.RightToLeft), {c.Letters(), len(c.Letters())}}
+		cells := [3]cell{t.cell(c.Reference, x.RightToLeft), t.cell(c.Prediction, x.RightToLeft), {c.Letters(), displayWidth(c.Letters())}}
 		if c.Gap {
 			cells[0], cells[1] = cell{"…", 1}, cell{"…", 1}
 		}

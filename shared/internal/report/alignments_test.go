@@ -90,7 +90,7 @@ func TestMarksFallOnWholeGraphemes(t *testing.T) {
 		{"cer", "कमल", "कामल", "[क]मल/[का]मल I"},
 		{"cer", "वर्षा", "वरषा", "व[र्षा]/व[रषा] D"},
 		{"cer:unit=grapheme", "रक्षा", "रशा", "र[क्षा]/र[शा] S"},
-		{"cer", "பள்ளி", "பல்லி", "ப[ள்ளி]/ப[ல்லி] 2S"},
+		{"cer", "பள்ளி", "பல்லி", "ப[ள்ளி]/ப[ல்லி] S×2"},
 		{"cer", "லக்ஷம்", "லக்சம்", "ல[க்ஷ]ம்/ல[க்ச]ம் S"},
 		{"cer", "ಅಕ್ಷರ", "ಅಕ್ಸರ", "ಅ[ಕ್ಷ]ರ/ಅ[ಕ್ಸ]ರ S"},
 		{"cer", "ਪ੍ਰੇਮ", "ਪ੍ਰਮ", "[ਪ੍ਰੇ]ਮ/[ਪ੍ਰ]ਮ D"},
@@ -204,7 +204,16 @@ func TestSeveralReferencesAndCandidates(t *testing.T) {
   reference   dill[i]
   prediction  dill[y]
 `)
-	wantAll(t, words(written(Page, e)), "Source दिल्ली References delhi dilli Candidates dilly delhi ✓ right dilli dilly S")
+	wantAll(t, words(written(Page, e)), "Source दिल्ली References delhi dilli Predictions dilly delhi ✓ right dilli dilly S")
+}
+
+func TestALatticeShowsTheSpellingThatCounted(t *testing.T) {
+	c := &corpus.Corpus{ReferenceCount: 1, Segments: []metrics.Segment{{
+		References:  []string{"all right then go"},
+		Lattice:     [][]string{{"all right", "alright"}, {"then", ""}, {"go"}},
+		Predictions: []string{"alright no"},
+	}}}
+	wantAll(t, alignments(evaluate(t, "asr", "en", c, "oiwer"), 0, false), "that oiwer counted", "reference   alright go\n  prediction  alright no\n")
 }
 
 func TestEditsThatCannotBeSeenAreSpeltOut(t *testing.T) {
@@ -216,16 +225,16 @@ func TestEditsThatCannotBeSeenAreSpeltOut(t *testing.T) {
 func TestLongSegmentsAreAbridged(t *testing.T) {
 	filler := strings.Repeat("a ", 300)
 	got := alignments(evaluate(t, "asr", "en", pairs(filler+"b "+filler, filler+"c "+filler), "wer"), 0, false)
-	wantAll(t, got, "… a a a b a a a …", "Left out: the text at each …")
+	wantAll(t, got, "… a a a b a a a …", "Left out: the stretches that an ellipsis stands for.")
 
 	got = alignments(evaluate(t, "asr", "en", pairs(filler, ""), "wer"), 0, false)
 	wantAll(t, got, "(300 deletions)", "Left out: the end of the segment, with 100 more edits")
 
 	got = alignments(evaluate(t, "asr", "en", pairs("x y", "x "+filler+"y"), "wer"), 0, false)
 	wantAll(t, got, `(300 insertions)
-  reference   x - - - - - - - - …    - - - y
-  prediction  x a a a a a a a a …    a a a y
-                I I I I I I I I 289I I I I
-              Left out: the text at each …
+  reference   x - - - - - - - - …     - - - y
+  prediction  x a a a a a a a a …     a a a y
+                I I I I I I I I I×289 I I I
+              Left out: the stretches that an ellipsis stands for.
 `)
 }

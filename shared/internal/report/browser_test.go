@@ -116,6 +116,9 @@ func TestInChromium(t *testing.T) {
 	checkLeaderboard(b, board, *systems[0].Result.Scores[0].Value)
 	checkUrdu(b)
 
+	b.open(board, 360, 700)
+	b.want("a phone has room for the chart", `box(all('.drawn svg')[0]).width > 200`)
+
 	e, _, l := withText(t, hostile, "cer")
 	for _, page := range []string{report, board, written(Page, e), written(LeaderboardPage, l)} {
 		b.open(page, 360, 700)

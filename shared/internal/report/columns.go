@@ -25,7 +25,7 @@ type column struct {
 // piece is printable text with one mark: a kind's letter, or none for a hit.
 type piece struct{ Text, Mark string }
 
-// Letters names the column's errors, as in "S" or "2S D". A star follows if
+// Letters names the column's errors, as in "S" or "S×2 D". A star follows if
 // one of them cannot be seen.
 func (c column) Letters() string {
 	var parts []string
@@ -34,7 +34,7 @@ func (c column) Letters() string {
 		case n == 1:
 			parts = append(parts, k.Letter)
 		case n > 1:
-			parts = append(parts, strconv.Itoa(n)+k.Letter)
+			parts = append(parts, k.Letter+"×"+strconv.Itoa(n))
 		}
 	}
 	if c.alike {

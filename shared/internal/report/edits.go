@@ -184,7 +184,11 @@ func lookAlike(a, b string) bool {
 			return r
 		}, s))
 	}
-	return a != b && ink(a) != "" && ink(a) == ink(b)
+	if a == b || a == "" || b == "" {
+		return false
+	}
+	seen := ink(a)
+	return seen != "" && seen == ink(b)
 }
 
 // codePointDifference spells out where two texts that look alike differ.

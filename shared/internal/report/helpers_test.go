@@ -61,12 +61,13 @@ func sample(t testing.TB, task, benchmark string) []*eval.Evaluation {
 	return must(eval.Run(t.Context(), eval.Options{Task: task, Benchmark: benchmark, Settings: in.Settings, Resamples: eval.DefaultResamples}, systems...))
 }
 
-func rank(t testing.TB, evaluations []*eval.Evaluation, more ...eval.Entry) *eval.Leaderboard {
+func rank(t testing.TB, evaluations []*eval.Evaluation) *eval.Leaderboard {
 	t.Helper()
+	var entries []eval.Entry
 	for _, e := range evaluations {
-		more = append(more, eval.Entry{System: e.Result.System, Result: e.Result, Rows: func() ([]eval.Column, error) { return e.Columns, nil }})
+		entries = append(entries, eval.Entry{System: e.Result.System, Result: e.Result, Rows: func() ([]eval.Column, error) { return e.Columns, nil }})
 	}
-	return must(eval.Rank(t.Context(), evaluations[0].Result.Task, evaluations[0].Result.Benchmark, more))
+	return must(eval.Rank(t.Context(), evaluations[0].Result.Task, evaluations[0].Result.Benchmark, entries))
 }
 
 // written returns what one of this package's functions writes.
