@@ -77,7 +77,8 @@ func (c *ngramCounter) sortPlaces(units int) {
 	for u, n := range starts {
 		starts[u], total = total, total+n
 	}
-	next := append(c.stock[:0], starts...)
+	next := resize(c.stock, units)
+	copy(next, starts)
 	places := resize(c.places, len(c.numbers))
 	for position, u := range c.numbers {
 		places[next[u]] = place{int32(position), starts[u]}

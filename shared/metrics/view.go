@@ -43,7 +43,7 @@ func (s *settings) view(u unit) (v view, err error) {
 	v.lower = s.values["case"] == "lower"
 	v.tok = text.ResolveTok(cmp.Or(s.values["tok"], "none"), s.language)
 	s.values["tok"] = v.tok
-	if v.norm == "vistaar" || v.tok == "indic" {
+	if v.norm == "vistaar" || v.norm == "voi" || v.tok == "indic" {
 		v.language, s.usesLanguage = s.language, true
 	}
 	if v.normalize, err = text.NewNormalizer(v.norm, v.language); err != nil {

@@ -1,0 +1,85 @@
+package metrics_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tula-eval/tula/shared/internal/corpus"
+	"github.com/tula-eval/tula/shared/metrics"
+)
+
+var morePeers = flag.String("peers", "", "another file of cases from testdata/peers/expected.py")
+
+const testdata = "../../testdata"
+
+// peerCase is a line that testdata/peers/expected.py printed.
+type peerCase struct {
+	Sample   string // task/benchmark/system, or else the segments are given
+	Segments []metrics.Segment
+	Language string
+	Scores   map[string]map[string]float64 // for each spec, the value and some details
+}
+
+func TestScoresEqualThePeers(t *testing.T) {
+	files := []string{testdata + "/peers/samples.jsonl", testdata + "/peers/random.jsonl"}
+	if *morePeers != "" {
+		files = append(files, *morePeers)
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for n, line := range bytes.Split(bytes.TrimSpace(data), []byte("\n")) {
+			var c peerCase
+			if err := json.Unmarshal(line, &c); err != nil || len(c.Scores) == 0 {
+				t.Fatalf("%s:%d has no scores: %v", file, n+1, err)
+			}
+			c.check(t, fmt.Sprintf("%s:%d", file, n+1))
+		}
+	}
+}
+
+func (c peerCase) check(t *testing.T, place string) {
+	if c.Sample != "" {
+		c.Segments = loadSample(t, c.Sample)
+	}
+	for spec, want := range c.Scores {
+		got := score(t, newMetric(t, spec, c.Language), c.Segments...)
+		if !(math.Abs(got.Value-want["value"]) <= 1e-9) {
+			t.Errorf("%s: %s = %v, want %v", place, spec, got.Value, want["value"])
+		}
+		for detail, n := range want {
+			if detail != "value" && got.Details[detail] != int64(n) {
+				t.Errorf("%s: %s has %v %s, want %v", place, spec, got.Details[detail], detail, n)
+			}
+		}
+	}
+}
+
+func loadSample(t testing.TB, sample string) []metrics.Segment {
+	t.Helper()
+	file := func(name string) corpus.File {
+		return corpus.File{Name: filepath.Base(name), Open: func() (io.ReadCloser, error) { return os.Open(name) }}
+	}
+	task, _, _ := strings.Cut(sample, "/")
+	in := corpus.Inputs{Task: task, Predictions: file(testdata + "/samples/predictions/" + sample)}
+	references, _ := filepath.Glob(testdata + "/samples/references/" + path.Dir(sample) + "/ref*")
+	for _, name := range references {
+		in.References = append(in.References, file(name))
+	}
+	c, err := corpus.Load(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c.Segments
+}
