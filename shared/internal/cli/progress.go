@@ -82,7 +82,10 @@ func (p *progress) draw() {
 	}
 	if p.bar == nil {
 		// A line that wraps could not be drawn over.
-		const figures = 45
+		figures := 28 // the percentage and the times
+		if p.bytes {
+			figures = 42 // and the rate
+		}
 		room := max(p.width-figures, 12)
 		label := []rune(report.Printable(p.step))
 		label = label[:min(len(label), room*2/3)]
