@@ -91,13 +91,12 @@ func (p *prepared) tokensOf(i int) []string {
 	return p.tokens[i]
 }
 
-// pair is a segment under one view, with each unit as a small number. The
-// numbers start at 0 in every segment, and equal units have equal numbers.
-// Metrics share a pair, so they must not change it.
+// pair is a segment under one view, with each unit as a small number. Equal
+// units have equal numbers. Metrics share a pair, so they must not change it.
 type pair struct {
 	hyp  []int32
 	refs [][]int32 // at least one
-	// size is the number of distinct units.
+	// size is above every number. For words, it is the number of distinct ones.
 	size int
 	// words holds the text of each number, unless the units are code points or letters.
 	words []string
@@ -124,7 +123,7 @@ func (p *pair) load(runes *alphabet) {
 }
 
 func (p *pair) numberRunes(runes *alphabet) {
-	runes.reset()
+	runes.trim()
 	for i, s := range p.from.texts {
 		side := p.sides[i][:0]
 		if p.unit == codePoints {

@@ -54,10 +54,10 @@ func plainlyComposed(s string) bool {
 	stable := stableInNFC()
 	for i := 0; i < len(s); i++ {
 		if s[i] >= utf8.RuneSelf {
-			if !stable[indicAt(s, i)] {
+			if !stable[IndicAt(s, i)] {
 				return false
 			}
-			i += indicSize - 1
+			i += IndicSize - 1
 		}
 	}
 	return true
@@ -99,8 +99,8 @@ func spaceOutPunctuation(s string) string {
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
-		if isIndicLetter(indicAt(s, i)) {
-			i += indicSize
+		if isIndicLetter(IndicAt(s, i)) {
+			i += IndicSize
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])

@@ -35,12 +35,14 @@ func splitIndic(dst []string, s string) []string {
 	opening := openingNumberEnd(s)
 	start, gaps := 0, false // of the token being read
 	for i := 0; i < len(s); {
-		if r := indicAt(s, i); r != 0 && r != 0x0964 && r != 0x0965 {
-			i += indicSize
+		if r := IndicAt(s, i); r != 0 && r != 0x0964 && r != 0x0965 {
+			i += IndicSize
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
+		case r == ' ' && !gaps: // nearly every time
+			dst, start = appendToken(dst, s[start:i]), i+1
 		case isDigit(r):
 			if next := afterSeparator(s, i+1); next > 0 && i >= opening {
 				gaps = gaps || next > i+2

@@ -13,8 +13,8 @@ func Lower(s string) string {
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
-		if indicAt(s, i) != 0 {
-			i += indicSize
+		if IndicAt(s, i) != 0 {
+			i += IndicSize
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])

@@ -34,7 +34,7 @@ func NewNormalizer(name string, l Language) (func(string) string, error) {
 func collapseSpace(s string) string {
 	s = Trim(s)
 	for i := range len(s) {
-		if !startsSpace[s[i]] || s[i] == ' ' && s[i+1] != ' ' {
+		if startsSpace[s[i]] == 0 || s[i] == ' ' && s[i+1] != ' ' {
 			continue
 		}
 		if r, _ := utf8.DecodeRuneInString(s[i:]); IsSpace(r) {

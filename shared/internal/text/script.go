@@ -115,11 +115,11 @@ type census [len(scripts)]int
 
 func (c *census) add(s string) {
 	for i := 0; i < len(s); {
-		if r := indicAt(s, i); r != 0 {
+		if r := IndicAt(s, i); r != 0 {
 			if offset := r & 0x7f; offset < 0x64 || offset > 0x6f { // not a danda or a digit
 				c[devanagari+Script((r-0x0900)>>7)]++
 			}
-			i += indicSize
+			i += IndicSize
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])

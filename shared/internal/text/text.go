@@ -32,28 +32,32 @@ func IsSpace(r rune) bool {
 func Trim(s string) string { return strings.TrimFunc(s, IsSpace) }
 
 // startsSpace holds the bytes that a white-space character can start with.
-var startsSpace = [256]bool{
-	'\t': true, '\n': true, '\v': true, '\f': true, '\r': true, ' ': true,
-	0x1c: true, 0x1d: true, 0x1e: true, 0x1f: true,
-	0xc2: true, 0xe1: true, 0xe2: true, 0xe3: true,
+var startsSpace = [256]uint8{
+	'\t': 1, '\n': 1, '\v': 1, '\f': 1, '\r': 1, ' ': 1,
+	0x1c: 1, 0x1d: 1, 0x1e: 1, 0x1f: 1,
+	0xc2: 1, 0xe1: 1, 0xe2: 1, 0xe3: 1,
 }
 
 // Fields appends the runs of s between white space to dst.
+//
+// A processor cannot foresee where a word ends, so the places to look at are
+// first gathered without a branch, a block at a time.
 func Fields(dst []string, s string) []string {
+	const block = 255
+	var places [block + 1]uint8
 	start := 0
-	for i := range len(s) {
-		if !startsSpace[s[i]] {
-			continue
+	for from := 0; from < len(s); from += block {
+		var found uint8
+		for i, b := range []byte(s[from:min(from+block, len(s))]) {
+			places[found] = uint8(i)
+			found += startsSpace[b]
 		}
-		size := 1
-		if s[i] >= utf8.RuneSelf {
-			var r rune
-			if r, size = utf8.DecodeRuneInString(s[i:]); !IsSpace(r) {
-				continue
+		for _, place := range places[:found] {
+			i := from + int(place)
+			if r, size := utf8.DecodeRuneInString(s[i:]); r < utf8.RuneSelf || IsSpace(r) {
+				dst, start = appendToken(dst, s[start:i]), i+size
 			}
 		}
-		dst = appendToken(dst, s[start:i])
-		start = i + size
 	}
 	return appendToken(dst, s[start:])
 }
@@ -74,18 +78,18 @@ func Graphemes(dst []string, s string) []string {
 	return dst
 }
 
-// indicAt returns the character at s[i] if it is in the Indic blocks, U+0900 to
+// IndicAt returns the character at s[i] if it is in the Indic blocks, U+0900 to
 // U+0DFF, and otherwise 0. It is small enough to be inlined, so a scanner that
 // asks it first passes over most of an Indic text without a call.
-func indicAt(s string, i int) rune {
+func IndicAt(s string, i int) rune {
 	if i+2 < len(s) && s[i] == 0xe0 && s[i+1]-0xa4 < 0x14 && s[i+2]&0xc0 == 0x80 {
 		return rune(s[i+1]&0x3f)<<6 | rune(s[i+2]&0x3f)
 	}
 	return 0
 }
 
-// indicSize is the length in UTF-8 of a character that indicAt returns.
-const indicSize = 3
+// IndicSize is the length in UTF-8 of a character that IndicAt returns.
+const IndicSize = 3
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 

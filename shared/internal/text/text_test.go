@@ -54,7 +54,7 @@ func TestIndicAtEqualsDecoding(t *testing.T) {
 			if want < 0x0900 || want > 0x0dff {
 				want = 0
 			}
-			if got := indicAt(s, i); got != want {
+			if got := IndicAt(s, i); got != want {
 				t.Fatalf("%+q at %d: got %U, want %U", s, i, got, want)
 			}
 		}
