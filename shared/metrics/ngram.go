@@ -48,10 +48,11 @@ func (c *ngramCounter) count(p *pair, orders int) {
 	for i, side := range p.sides {
 		c.numbers = append(append(c.numbers, side...), int32(p.size+i))
 	}
-	size := len(c.numbers) + 1 // every number is below this
-	c.sortPlaces(p.size + len(p.sides))
+	units := p.size + len(p.sides)
+	size := max(len(c.numbers)+1, units) // every number is below this
+	c.sortPlaces(units)
 	c.numbers = append(c.numbers, 0) // what follows the last place
-	c.shorter = resize(c.shorter, size)
+	c.shorter = resize(c.shorter, len(c.numbers))
 
 	o := &p.overlap
 	o.orders, o.each, o.any = orders, zeroed(o.each, len(p.refs)), byOrder{}

@@ -89,6 +89,7 @@ func (a *alphabet) trim() {
 func (a *alphabet) number(dst []int32, s string) []int32 {
 	n := len(dst)
 	dst = resize(dst, n+len(s))
+	next := a.next
 	for i := 0; i < len(s); n++ {
 		r := text.IndicAt(s, i)
 		switch {
@@ -101,10 +102,11 @@ func (a *alphabet) number(dst []int32, s string) []int32 {
 			r, size = utf8.DecodeRuneInString(s[i:])
 			i += size
 		}
-		if int(r) >= len(a.next) || a.next[r] == 0 {
+		if uint(r) >= uint(len(next)) || next[r] == 0 {
 			a.add(r)
+			next = a.next
 		}
-		dst[n] = a.next[r] - 1
+		dst[n] = next[r] - 1
 	}
 	return dst[:n]
 }

@@ -51,13 +51,14 @@ type Aligner struct {
 // Count counts the steps of a best alignment.
 func (a *Aligner) Count(ref, hyp []int32) Counts {
 	prefix, suffix := a.align(ref, hyp)
-	var substitutions int
-	var deletions int
+	// Each unit is in one step, so the path's length gives all but the substitutions.
+	steps := prefix + len(a.path) + suffix
+	insertions, deletions := steps-len(ref), steps-len(hyp)
+	substitutions := 0
 	for _, op := range a.path {
-		substitutions += bit(op == Substitution)
-		deletions += bit(op == Deletion)
+		substitutions += int(op)
 	}
-	insertions := prefix + len(a.path) + suffix - len(ref)
+	substitutions -= deletions*int(Deletion) + insertions*int(Insertion)
 	return Counts{len(ref) - substitutions - deletions, substitutions, deletions, insertions}
 }
 
@@ -132,14 +133,16 @@ func (a *Aligner) renumber() int {
 
 // mark notes where each of up to 128 reference units stands.
 func (a *Aligner) mark(stripe []int32) {
+	masks := a.masks
 	for i, u := range stripe {
-		a.masks[u][i>>6&1] |= 1 << (i & 63)
+		masks[u][i>>6&1] |= 1 << (i & 63)
 	}
 }
 
 func (a *Aligner) unmark(stripe []int32) {
+	masks := a.masks
 	for _, u := range stripe {
-		a.masks[u] = [2]uint64{}
+		masks[u] = [2]uint64{}
 	}
 }
 
@@ -152,12 +155,14 @@ func (a *Aligner) abandoned() bool {
 	}
 }
 
-func repeat[T any](dst []T, value T, n int) []T {
+func repeat(dst []Op, op Op, n int) []Op {
 	for range n {
-		dst = append(dst, value)
+		dst = append(dst, op)
 	}
 	return dst
 }
+
+func appendZeros(dst []uint8, n int) []uint8 { return append(dst, make([]uint8, n)...) }
 
 func bit(b bool) int {
 	if b {

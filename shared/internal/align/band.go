@@ -82,7 +82,7 @@ func (a *Aligner) descend(top edge, end cell) (kept []edge, reached cell, ok boo
 		// Past this column, insertions alone would use up the bound.
 		reach := (end.distance-last.distance+last.col+end.col-(end.row-top.row))/2 + len(stripe)
 		reach = max(min(reach, end.col), last.col)
-		top.steps = repeat(top.steps, rise, reach-last.col)
+		top.steps = appendZeros(top.steps, reach-last.col)
 		last.distance += reach - last.col
 		last.col = reach
 
@@ -109,8 +109,6 @@ func (c cell) leadsTo(end cell) bool {
 	gap := (end.row - c.row) - (end.col - c.col)
 	return c.distance+max(gap, -gap) <= end.distance
 }
-
-func difference(step uint8) int { return int(step&rise) - int(step>>1) }
 
 // at returns the edge's cell in a column.
 func (e edge) at(col int) cell {
@@ -155,19 +153,19 @@ func sweep(steps []uint8, hyp []int32, masks [][2]uint64) [2]column {
 	steps = steps[:len(hyp)]
 	for j, u := range hyp {
 		mask := &masks[u]
-		rose, fell := uint64(steps[j]&rise), uint64(steps[j]>>1)
-		equal := mask[0] | fell
-		level := ((equal&rises0 + rises0) ^ rises0) | equal | falls0
-		up, down := falls0|^(level|rises0), level&rises0
-		rose, fell, up, down = up>>63, down>>63, up<<1+rose, down<<1+fell
-		rises0, falls0 = down|^(level|up), level&up
+		didNotRise, fell := uint64(steps[j]&noRise), uint64(steps[j]>>1)
+		equal, level := mask[0]|fell, mask[0]|falls0
+		sum := equal&rises0 + rises0
+		notUp, down := (sum|(rises0|equal))&^falls0, (^sum|equal)&rises0
+		didNotRise, fell, notUp, down = notUp>>63, down>>63, notUp<<1+didNotRise, down<<1+fell
+		rises0, falls0 = down|notUp&^level, level&^notUp
 
-		equal = mask[1] | fell
-		level = ((equal&rises1 + rises1) ^ rises1) | equal | falls1
-		up, down = falls1|^(level|rises1), level&rises1
-		steps[j] = uint8(up>>63 + down>>63*fall)
-		up, down = up<<1+rose, down<<1+fell
-		rises1, falls1 = down|^(level|up), level&up
+		equal, level = mask[1]|fell, mask[1]|falls1
+		sum = equal&rises1 + rises1
+		notUp, down = (sum|(rises1|equal))&^falls1, (^sum|equal)&rises1
+		steps[j] = uint8(notUp>>63 + down>>63*fall)
+		notUp, down = notUp<<1+didNotRise, down<<1+fell
+		rises1, falls1 = down|notUp&^level, level&^notUp
 	}
 	return [2]column{{rises0, falls0}, {rises1, falls1}}
 }

@@ -10,7 +10,7 @@ import (
 func (a *Aligner) Common(ref, hyp []int32) int {
 	prefix, suffix := a.load(ref, hyp)
 	length := prefix + suffix
-	carries := repeat(a.steps[:0], 0, len(a.hyp))
+	carries := appendZeros(a.steps[:0], len(a.hyp))
 	a.steps = carries
 	for stripe := range slices.Chunk(a.ref, stripeRows) {
 		if a.abandoned() {

@@ -4,12 +4,14 @@ import "slices"
 
 // Row i and column j of the distance table hold the distance between the first
 // i reference units and the first j predicted ones. Neighbours differ by at
-// most one, so only the differences are kept. Along a row each is a byte: 0 or
-// one of these.
+// most one, so only the differences are kept. Along a row each is a byte with
+// these bits, so a step that rises is 0.
 const (
-	rise = 1
-	fall = 2
+	noRise = 1
+	fall   = 2
 )
+
+func difference(step uint8) int { return 1 - int(step&noRise) - int(step>>1) }
 
 // column holds the differences down 64 rows of one column, a bit for each row.
 type column struct{ rises, falls uint64 }
@@ -38,7 +40,7 @@ func fitsTable(rows, cols int) bool {
 func (a *Aligner) traceTable(top edge, end cell) int {
 	ref, hyp := a.ref[top.row:end.row], a.hyp[top.col:end.col]
 	a.steps = append(a.steps[:0], top.steps[:min(len(top.steps), len(hyp))]...)
-	a.steps = repeat(a.steps, rise, len(hyp)-len(a.steps))
+	a.steps = appendZeros(a.steps, len(hyp)-len(a.steps))
 	width := len(hyp) + 1
 	size := (len(ref) + 63) / 64 * width
 	a.columns = slices.Grow(a.columns[:0], size)[:size]
@@ -48,16 +50,23 @@ func (a *Aligner) traceTable(top edge, end cell) int {
 		fill(a.columns[from/64*width:], a.steps, hyp, a.masks)
 		a.unmark(stripe)
 	}
+	col := len(hyp)
+	for from := (len(ref)+63)&^63 - 64; from >= 0; from -= 64 {
+		a.path, col = climb(a.path, a.columns[from/64*width:], ref[from:min(from+64, len(ref))], hyp[:col])
+	}
+	return top.col + col
+}
 
-	path, columns := a.path, a.columns
-	i, j := len(ref)-1, len(hyp)
-	for i >= 0 {
-		at, row := i>>6*width+j, uint64(1)<<(i&63)
-		switch {
-		case columns[at].rises&row != 0:
+// climb adds to path the way back through up to 64 rows, from their last cell,
+// and returns the column at which it leaves them.
+func climb(path []Op, columns []column, ref, hyp []int32) ([]Op, int) {
+	j := len(hyp)
+	for i := len(ref) - 1; i >= 0; {
+		switch row := uint64(1) << (i & 63); {
+		case columns[j].rises&row != 0:
 			path = append(path, Deletion)
 			i--
-		case columns[at-1].falls&row != 0:
+		case columns[j-1].falls&row != 0:
 			path = append(path, Insertion)
 			j--
 		default:
@@ -66,24 +75,24 @@ func (a *Aligner) traceTable(top edge, end cell) int {
 			i--
 		}
 	}
-	a.path = path
-	return top.col + j
+	return path, j
 }
 
-// fill computes 64 rows, and replaces the steps above them by those below. It
-// is Myers's recurrence (JACM 46(3), 1999) in the form that Hyyrö gave it.
+// fill computes 64 rows, and replaces the steps above them by those below. It is
+// Myers's recurrence (JACM 46(3), 1999), with his Ph negated as notUp. That takes
+// four operations out of the chain from one column to the next.
 func fill(columns []column, steps []uint8, hyp []int32, masks [][2]uint64) {
 	rises, falls := ^uint64(0), uint64(0)
 	columns[0] = column{rises, falls}
 	columns, steps = columns[1:][:len(hyp)], steps[:len(hyp)]
 	for j, u := range hyp {
-		rose, fell := uint64(steps[j]&rise), uint64(steps[j]>>1)
-		equal := masks[u][0] | fell
-		level := ((equal&rises + rises) ^ rises) | equal | falls
-		up, down := falls|^(level|rises), level&rises
-		steps[j] = uint8(up>>63 + down>>63*fall)
-		up, down = up<<1+rose, down<<1+fell
-		rises, falls = down|^(level|up), level&up
+		didNotRise, fell := uint64(steps[j]&noRise), uint64(steps[j]>>1)
+		equal, level := masks[u][0]|fell, masks[u][0]|falls
+		sum := equal&rises + rises
+		notUp, down := (sum|(rises|equal))&^falls, (^sum|equal)&rises
+		steps[j] = uint8(notUp>>63 + down>>63*fall)
+		notUp, down = notUp<<1+didNotRise, down<<1+fell
+		rises, falls = down|notUp&^level, level&^notUp
 		columns[j] = column{rises, falls}
 	}
 }

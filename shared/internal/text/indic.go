@@ -35,9 +35,8 @@ func splitIndic(dst []string, s string) []string {
 	opening := openingNumberEnd(s)
 	start, gaps := 0, false // of the token being read
 	for i := 0; i < len(s); {
-		if r := IndicAt(s, i); r != 0 && r != 0x0964 && r != 0x0965 {
-			i += IndicSize
-			continue
+		if i = skipIndicLetters(s, i); i == len(s) {
+			break
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
@@ -58,6 +57,17 @@ func splitIndic(dst []string, s string) []string {
 		i += size
 	}
 	return appendToken(dst, closeUp(s[start:], gaps))
+}
+
+// skipIndicLetters passes over U+0800 to U+0FFF, up to a danda or a double danda.
+func skipIndicLetters(s string, i int) int {
+	for ; i+2 < len(s); i += IndicSize {
+		c := s[i : i+3]
+		if b := uint32(c[0]) | uint32(c[1])<<8 | uint32(c[2])<<16; b&0xc0c0ff != 0x8080e0 || b&^0x010000 == 0xa4a5e0 {
+			break
+		}
+	}
+	return i
 }
 
 // afterSeparator returns the place of the next digit if s[i:] is one of ",.:/",

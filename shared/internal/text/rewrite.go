@@ -70,6 +70,9 @@ func (w *rewriter) rewrite(s string) string {
 
 func (w *rewriter) triggered(s string) (rules uint64) {
 	var previous byte
+	for ; len(s) >= 4; s, previous = s[4:], s[3] { // unrolled, for speed
+		rules |= w.before[previous]&w.last[s[0]] | w.before[s[0]]&w.last[s[1]] | w.before[s[1]]&w.last[s[2]] | w.before[s[2]]&w.last[s[3]]
+	}
 	for i := range len(s) {
 		rules |= w.before[previous] & w.last[s[i]]
 		previous = s[i]
