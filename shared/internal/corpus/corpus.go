@@ -49,8 +49,8 @@ type Digest struct {
 	SHA256 string `json:"sha256"`
 }
 
-// Corpus is one system's predictions joined to their references. It is plain
-// data, so encoding/gob can store it.
+// Corpus is one system's predictions joined to their references. A BERTScore
+// job stores it as JSON, so its field names are part of the stored format.
 type Corpus struct {
 	// Segments is in the references' order, so that systems pair up.
 	Segments []metrics.Segment

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -162,12 +162,12 @@ func TestDigestsAreOfStoredBytes(t *testing.T) {
 	}
 }
 
-func TestCorpusSurvivesGob(t *testing.T) {
+func TestCorpusSurvivesJSON(t *testing.T) {
 	want := load(t, example{settings: Settings{By: of("g")}, files: of(
 		"ref.jsonl", `{"id": 1, "g": "f", "src": "s", "lattice": [["a", "b"]]}`, "sys.json", `{"1": "x", "2": "y"}`)})
 	var stored bytes.Buffer
 	var got Corpus
-	if err := errors.Join(gob.NewEncoder(&stored).Encode(want), gob.NewDecoder(&stored).Decode(&got)); err != nil {
+	if err := errors.Join(json.NewEncoder(&stored).Encode(want), json.NewDecoder(&stored).Decode(&got)); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(*want, got); diff != "" {
