@@ -34,9 +34,7 @@ class Run(NamedTuple):
 
 def run(*command: str | Path) -> Run:
     """Run a command to its end."""
-    process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD
-    )
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD)
     assert process.stdout is not None
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)

@@ -54,7 +54,7 @@ func newSession(graph []byte, dir string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer func() { _ = options.Destroy() }()
 	err = errors.Join(
 		options.SetIntraOpNumThreads(1),
 		// The graph is written in its fused form already.

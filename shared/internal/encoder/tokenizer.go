@@ -133,7 +133,8 @@ func (t *tokenizer) Tokenize(s string) metrics.Tokens {
 		}
 	}
 	tokens := metrics.Tokens{Cut: len(ids) >= t.limit}
-	tokens.IDs = append(ids[:min(len(ids), t.limit-1)], t.shut)
+	ids = append(ids[:min(len(ids), t.limit-1)], t.shut)
+	tokens.IDs = ids
 	for _, id := range tokens.IDs {
 		if id == t.unknown {
 			tokens.Unknown++

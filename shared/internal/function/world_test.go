@@ -208,7 +208,7 @@ func (in *invocation) advance() bool {
 	if done := <-in.paused; !done {
 		return true
 	}
-	in.world.running = slices.DeleteFunc(in.running, func(other *invocation) bool { return other == in })
+	in.running = slices.DeleteFunc(in.running, func(other *invocation) bool { return other == in })
 	for i, d := range in.deliveries {
 		if in.killed || in.err != nil || slices.Contains(in.response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: strconv.Itoa(i)}) {
 			in.retry(d)
@@ -222,7 +222,7 @@ func (in *invocation) retry(d *delivery) {
 	q := in.stack.Queues[d.queue]
 	switch {
 	case q != nil && d.tries < q.MaxReceives, q == nil && d.tries <= in.function.Retries:
-		in.world.waiting = append(in.waiting, d)
+		in.waiting = append(in.waiting, d)
 	case q != nil:
 		in.enqueue(delivery{function: d.queue, queue: q.DeadLetters, body: d.body})
 	case in.killed:
