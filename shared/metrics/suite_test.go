@@ -180,6 +180,22 @@ func checkSignature(t *testing.T, m *metrics.Metric, segments []metrics.Segment,
 	}
 }
 
+// A worker keeps the numbers of code points from one segment to the next, up to a point.
+func TestEarlierSegmentsWithManyLettersChangeNoRow(t *testing.T) {
+	var segments []metrics.Segment
+	for i, length := range []int{200, 1, 200, 2, 600, 1, 3} {
+		letters := make([]rune, length)
+		for n := range letters {
+			letters[n] = '一' + rune(150*i+n)
+		}
+		segments = append(segments, segment(string(letters[length/3:])+"x", string(letters)))
+	}
+	for _, spec := range []string{"cer", "chrf", "fscore"} {
+		m := newMetric(t, spec, "zh")
+		checkOrderAndSplitting(t, m, segments, measure(t, m, segments...))
+	}
+}
+
 func TestSignaturesWithoutALanguageIgnoreALaterOne(t *testing.T) {
 	for _, m := range everyMetric(t, "") {
 		if got := newMetric(t, m.Signature(), "ta").Signature(); got != m.Signature() {

@@ -18,6 +18,21 @@ func TestWhiteSpaceIsPythons(t *testing.T) {
 	}
 }
 
+func TestFieldsOfLongTextsEqualTheSlowWay(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for range 500 {
+		var s string
+		for range random.IntN(60) {
+			s += randomText(random, []string{"a", "क", " ", "\u00a0", "\u2003", "’", "£", "\xe2"})
+		}
+		for _, s := range []string{s, strings.Repeat(" ", len(s)) + "a"} {
+			if got, want := Fields(nil, s), strings.FieldsFunc(s, IsSpace); !slices.Equal(got, want) {
+				t.Fatalf("%+q gave %+q, want %+q", s, got, want)
+			}
+		}
+	}
+}
+
 func TestLower(t *testing.T) {
 	for s, want := range map[string]string{
 		"Hello, ÉCOLE नमस्ते": "hello, école नमस्ते",
