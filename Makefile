@@ -32,8 +32,10 @@ install:
 demo:
 	@go run ./shared/internal/demo testdata/samples
 
+# Without -v, go test is silent about a skip. The second line tries each model once.
 test:
 	go test $(TESTFLAGS) ./...
+	@go test -v -run 'TestParity/(sample-hi|roberta-base)$$' ./shared/internal/encoder | sed -n '/skipped the tests/{s/^[^ ]* *[^ ]* //p;q;}'
 
 bench:
 	go test -run '^$$' -bench . ./...

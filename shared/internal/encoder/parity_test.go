@@ -98,7 +98,7 @@ func need(t testing.TB, err error) {
 	if err != nil && os.Getenv("TULA_REQUIRE_MODELS") == "1" {
 		t.Fatal(err)
 	} else if err != nil {
-		t.Skip(err)
+		t.Skipf("skipped the tests on BERTScore's real models, which need `make onnxruntime models`: %v", err)
 	}
 }
 
