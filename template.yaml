@@ -361,6 +361,9 @@ Resources:
               Action: s3:PutObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/snapshot.json
             - Effect: Allow
+              Action: s3:GetObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/parts/*
+            - Effect: Allow
               Action: sqs:SendMessage
               Resource: !GetAtt ShardQueue.Arn
             # bertscore:end

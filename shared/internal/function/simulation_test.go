@@ -115,7 +115,7 @@ func simulate(w *world) []string {
 }
 
 // TestSimulation runs the handlers under duplicated, late and reordered events,
-// faults and kills. One seed runs alone with -run 'TestSimulation/seed=N$'.
+// faults and kills. One seed runs alone with -run 'TestSimulation$/seed=N$'.
 func TestSimulation(t *testing.T) {
 	stack := stacktest.Load(t)
 	for seed := range uint64(*seeds) {

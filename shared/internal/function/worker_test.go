@@ -101,6 +101,38 @@ func TestAShardThatRunsOutOfTimeFailsTheJobAtOnce(t *testing.T) {
 	})
 }
 
+// A slow duplicate leaves a running report behind. Were the job started again for
+// that, its shards and rechecks could keep setting each other off.
+func TestAJobWithAllItsPartsNeedsNoShardAgain(t *testing.T) {
+	const report = "reports/translation/news/a.txt.html"
+	w := queued(calm(t), `"bertscore"`)
+	running := w.objects[report]
+	w.settle()
+	clear(w.counts)
+	w.objects[report] = running
+	w.upload(translation, predictionTexts[0])
+	w.check()
+	if n := w.counts["BertScoreFunction"]; n > 0 {
+		t.Errorf("%d shards ran again", n)
+	}
+}
+
+func TestShardsAreQueuedAfterASecondWriteThatSeemedLost(t *testing.T) {
+	w := queued(calm(t), `"bertscore"`)
+	w.waiting = nil
+	w.upload(translation, predictionTexts[0])
+	planner := w.start(slices.IndexFunc(w.waiting, func(d *delivery) bool { return d.function == "TranslationFunction" }))
+	for !slices.ContainsFunc(w.waiting, isShard) {
+		planner.advance()
+	}
+	// Before its second look the result goes, so the shards find nothing to do.
+	delete(w.objects, bucket.ResultKey(translation))
+	w.runOnly(isShard)
+	w.chaos.loseAnswer = true
+	planner.finish()
+	w.check()
+}
+
 func TestALateShardLeavesTheNewerResultAlone(t *testing.T) {
 	w := queued(calm(t), `"bertscore"`)
 	w.start(0).finish()

@@ -127,7 +127,8 @@ func (in *invocation) PutObject(ctx context.Context, r *s3.PutObjectInput, _ ...
 			o.readAt = in.watchResult(*r.Key, old, o)
 		}
 		in.write(*r.Key, o)
-		if conditional && in.chance(in.chaos.fault) { // the SDK's own retry meets its first try
+		if conditional && (in.chaos.loseAnswer || in.chance(in.chaos.fault)) { // the SDK's own retry meets its first try
+			in.chaos.loseAnswer = false
 			return nil, answer("PreconditionFailed")
 		}
 		return &s3.PutObjectOutput{}, err

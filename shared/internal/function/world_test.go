@@ -50,6 +50,8 @@ type chaos struct {
 	fault, kill, duplicate, stall float64
 	// ignoreConditions makes every write unconditional, to show that it matters.
 	ignoreConditions bool
+	// loseAnswer has the next conditional write take effect, and answer 412.
+	loseAnswer bool
 }
 
 // delivery is an asynchronous event for a function, or a message in a queue.
@@ -106,7 +108,7 @@ func (w *world) changed(key string, deleted bool) {
 func (w *world) settle() {
 	w.t.Helper()
 	for steps := 0; w.step(); steps++ {
-		if steps > 200_000 {
+		if steps > 20_000 {
 			w.t.Fatal("the functions keep triggering each other")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -104,6 +105,9 @@ func (j *job) plan(signature string, segments []metrics.Segment, characters int)
 
 // start stores a job and its running result, and queues every shard. It queues
 // them on a retry too, since the last try may have died before it got so far.
+//
+// A job whose parts are all there is merged at once. So no shard is queued for it
+// again, and workers and rechecks cannot keep setting each other off.
 func (p *Pipeline) start(ctx context.Context, v *view, o outcome, j *job) error {
 	snapshot, err := json.Marshal(j)
 	if err != nil {
@@ -116,6 +120,15 @@ func (p *Pipeline) start(ctx context.Context, v *view, o outcome, j *job) error 
 			"%q and its references come to %d MiB, and BERTScore in the bucket takes %d MiB; split the benchmark, or use `tula score`",
 			v.File, len(snapshot)>>20, maxSnapshotBytes>>20))
 		return p.store(ctx, v, o)
+	}
+	switch merged, _, err := p.merge(ctx, o.stamp.job, j); {
+	case errors.Is(err, errUnfitParts): // a worker clears them away
+	case err != nil:
+		return err
+	case merged.result != nil:
+		merged.stamp = o.stamp
+		merged.stamp.state = complete
+		return p.store(ctx, v, merged)
 	}
 	if err := p.Bucket.Put(ctx, bucket.SnapshotKey(o.stamp.job), bucket.Content{Body: snapshot, Type: bucket.JSON}); err != nil {
 		return err

@@ -20,7 +20,9 @@ func (p *Pipeline) Score(ctx context.Context, key string) error {
 	if !p.accepts(ctx, key) {
 		return nil
 	}
-	tried := "" // the inputs that this call has written a result for
+	// The inputs of this call's last try, if that went through. A write that seems
+	// lost may have left a running result, whose shards are still to be queued.
+	tried := ""
 	for range maxRounds {
 		v, err := p.look(ctx, key)
 		if err != nil {
@@ -33,6 +35,7 @@ func (p *Pipeline) Score(ctx context.Context, key string) error {
 		case !v.predictions.Exists():
 			err = p.Bucket.Delete(ctx, v.result, v.rows, v.report)
 		default:
+			tried = ""
 			if err = p.scoreAndStore(ctx, v); err == nil {
 				tried = v.inputs
 			}

@@ -103,20 +103,27 @@ func (p *Pipeline) work(ctx context.Context, m queue.Message) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	parts, err := p.Bucket.List(ctx, bucket.PartsFolder(m.Job))
+	o, parts, err := p.merge(ctx, m.Job, j)
+	if errors.Is(err, errUnfitParts) { // or the next try would find them again
+		return outcome{}, cmp.Or(p.Bucket.Delete(ctx, parts...), err)
+	}
+	return o, err
+}
+
+// merge returns the outcome of a job whose parts are all there, and those parts.
+// Until then the outcome has no result.
+func (p *Pipeline) merge(ctx context.Context, name string, j *job) (outcome, []bucket.Object, error) {
+	parts, err := p.Bucket.List(ctx, bucket.PartsFolder(name))
 	if err != nil || len(parts.Files) < len(j.Shards) {
-		return outcome{}, err
+		return outcome{}, nil, err
 	}
 	// Scoring the lexical metrics again costs little, and makes the result, its
 	// groups and its report exactly those of one process.
 	o, err := j.evaluate(ctx, func(ctx context.Context, asked *metrics.Metric, _ [][]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
-		column, err := p.joinParts(ctx, m.Job, j, asked.Signature())
+		column, err := p.joinParts(ctx, name, j, asked.Signature())
 		return column.Metric, []metrics.Rows{column.Rows}, err
 	})
-	if errors.Is(err, errUnfitParts) { // or the next try would find them again
-		return outcome{}, cmp.Or(p.Bucket.Delete(ctx, parts.Files...), err)
-	}
-	return o, err
+	return o, parts.Files, err
 }
 
 var (
