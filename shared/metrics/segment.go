@@ -7,7 +7,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 )
 
-// Segment is one utterance, line, sentence or word to score.
+// Segment is one utterance, line, sentence, word, page or recording to score.
 type Segment struct {
 	// References holds each right answer. A blank one is ignored if the segment
 	// has another that is not blank.
@@ -21,7 +21,44 @@ type Segment struct {
 	// Source is the text that the system was given, if it is known. Only a metric
 	// that compares a translation with its source reads it.
 	Source string `json:",omitempty"`
+
+	// The fields below are nil in most segments. They are left out of JSON,
+	// which carries segments only to the neural metrics.
+
+	// Conversation, if not nil, says who spoke and when. References and
+	// Predictions then hold the same words, in order of time.
+	Conversation *Conversation `json:"-"`
+	// Keywords, if not nil, lists the words that bwer counts and uwer does not.
+	Keywords *Keywords `json:"-"`
 }
+
+// Conversation is one recording, as the turns of its speakers.
+type Conversation struct {
+	// Reference and Prediction hold each side's turns, in any order. Turns with
+	// no times are taken in the order given. A side that is plain text has none.
+	Reference, Prediction []Turn
+	// Scored holds the spans in which der and jer count, as a UEM file gives
+	// them. If it is nil, all the time counts.
+	Scored []Span
+}
+
+// Turn is what one speaker said at one time. It may be a single word.
+type Turn struct {
+	// Speaker is empty if it is not known. The two sides need not use the same names.
+	Speaker string
+	// Text is empty if only the times are known, as in an RTTM file.
+	Text string
+	// Span holds the turn's times if Timed is true.
+	Span
+	Timed bool
+}
+
+// Span is a stretch of a recording, in seconds from its start.
+type Span struct{ Start, End float64 }
+
+// Keywords lists words and phrases that matter more than others. Segments that
+// have the same list should share one value, so that it is prepared only once.
+type Keywords struct{ List []string }
 
 // prediction is the first candidate.
 func (s *Segment) prediction() string {
