@@ -12,7 +12,7 @@ func cutCTM(line string) (span Span, word, rest string, ok bool) {
 	rest = cutTokens(line, tokens[:])
 	start, hasStart := parseNumber(tokens[2])
 	duration, hasDuration := parseNumber(tokens[3])
-	span = Span{Recording: tokens[0], Channel: tokens[1], Start: start, End: start + duration}
+	span = Span{Recording: tokens[0], Channel: tokens[1], Start: start, End: start + duration, Timed: true}
 	// A second word in place of the confidence would be lost.
 	confidence, _ := CutID(rest)
 	isConfidence := confidence == "" || isNumber(confidence) || strings.EqualFold(strings.Trim(confidence, "<>"), "NA")
@@ -50,7 +50,7 @@ func parseCTM(in *source) (*Records, error) {
 			return nil, s.Errorf(problem.BadFormat, number, "the CTM offers alternative words; keep one of each set")
 		case !ok:
 			return nil, s.Errorf(problem.BadFormat, number,
-				"this is not a line of CTM; write the recording, the channel, the start and the duration in seconds, one word, and at will its confidence")
+				"this is not a line of CTM; write the recording, the channel, the start and the duration in seconds, and one word. A confidence may follow the word")
 		case s.Len == MaxSegments:
 			return nil, problem.Errorf(problem.TooLarge, "%s is over the limit of 5 million words; split it", s.Name)
 		case word == "@" || word == "<eps>":

@@ -64,6 +64,7 @@ var formats = []format{
 	{name: "srt", extensions: ext("srt"), title: "SRT subtitles, with timestamps", records: parseSRT, recognises: isSRT},
 	{name: "ctm", extensions: ext("ctm"), title: "CTM, with timestamps", records: parseCTM, recognises: isCTM, admits: mayBeCTM, manyRows: true},
 	{name: "stm", extensions: ext("stm"), title: "STM, with timestamps", records: parseSTM, recognises: isSTM, admits: mayBeSTM, manyRows: true},
+	{name: "rttm", extensions: ext("rttm"), title: "RTTM, with speakers and times", records: parseRTTM, recognises: isRTTM, manyRows: true},
 	{name: "fairseq", title: "a fairseq log", records: parseFairseq, recognises: isFairseq, bothRoles: true, manyRows: true},
 	{name: "page", extensions: ext("xml"), title: "PAGE XML", records: parsePAGE, recognises: isPAGE},
 	{name: "alto", extensions: ext("alto", "xml"), title: "ALTO XML", records: parseALTO, recognises: isALTO},

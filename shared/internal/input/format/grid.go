@@ -97,6 +97,9 @@ func (g *grid) findHeader(names FieldNames) int {
 }
 
 func (g *grid) table(in *source) (*table, error) {
+	if in.onlyFields {
+		return g.fieldTable(in)
+	}
 	names := in.Fields.withoutNumbers()
 	at := g.findHeader(names)
 	if in.usesColumnNumbers() && (at < 0 || g.rows[at].known(names) < 2 && slices.ContainsFunc(g.rows[at].cells, HasSpace)) {

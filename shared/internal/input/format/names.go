@@ -98,6 +98,11 @@ func (n FieldNames) isKnown(key string) bool {
 	return isKnownField(key) || n.isText(key) || n.ID != NoIDField && answersTo(key, n.ID)
 }
 
+// isOther reports whether a field of this key is one that the settings ask for, or a usual one that has no role.
+func (n FieldNames) isOther(key string) bool {
+	return slices.Contains(metadataKeys, key) || slices.ContainsFunc(n.Others, func(name string) bool { return answersTo(key, name) })
+}
+
 func answersTo(key, name string) bool {
 	want := fieldKey(name)
 	return want != "" && (key == want || unnumbered(key) == want)

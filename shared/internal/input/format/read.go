@@ -43,6 +43,9 @@ type source struct {
 	known []format
 	// combined is set if the file must hold both references and predictions.
 	combined bool
+	// onlyFields is set for a table with no text to score. columns names its columns, if it has no header.
+	onlyFields bool
+	columns    []string
 }
 
 // Read returns a file's rows in its role.

@@ -37,6 +37,8 @@ type Records struct {
 	Spans        []Span
 	// Lattices stops at the last row that has one.
 	Lattices [][][]string
+	// Extras stops at the last row that has one, and is nil for a row that has none.
+	Extras []*Extra
 	// Nulls lists the rows whose prediction is null or left out, in order.
 	Nulls []int
 	// Warnings are about the way in which the file was read.
@@ -58,6 +60,8 @@ type Records struct {
 	TwoColumns bool
 	// TimedWords is set if each row is one word of a recording, as in CTM.
 	TimedWords bool
+	// NoWords is set if the rows say only who spoke when, as in RTTM. Their texts are empty.
+	NoWords bool
 
 	// texts holds every row's texts in turn, and ends says where each row stops.
 	// While each row has exactly one text, ends is nil.
@@ -69,6 +73,30 @@ type Records struct {
 	files []string
 	// table holds the file's fields, if it has any.
 	table *table
+}
+
+// Span says where in a recording some words stand, and who said them. A file may leave out any part of it.
+type Span struct {
+	Recording, Channel, Speaker string
+	// Start and End are in seconds. They count only if Timed is set.
+	Start, End float64
+	Timed      bool
+	// Ignored marks a stretch that is not scored.
+	Ignored bool
+}
+
+// Turn is a stretch of speech inside a row that holds a whole recording.
+type Turn struct {
+	Span
+	Text string
+}
+
+// Extra is what a row holds beside its texts.
+type Extra struct {
+	// Turns is set if the row is a whole recording. They are in the order of the row's text.
+	Turns []Turn
+	// Keywords is the row's field of that name.
+	Keywords []string
 }
 
 // Add appends a row.
@@ -169,6 +197,22 @@ func (s *Records) setLattice(slots [][]string) {
 	s.Lattices[s.Len-1] = slots
 }
 
+// Extra returns what a row holds beside its texts, or nil.
+func (s *Records) Extra(i int) *Extra {
+	if i < len(s.Extras) {
+		return s.Extras[i]
+	}
+	return nil
+}
+
+// setExtra gives the row that was added last its extras, which may be nil.
+func (s *Records) setExtra(extra *Extra) {
+	if extra != nil {
+		s.Extras = append(s.Extras, make([]*Extra, s.Len-len(s.Extras))...)
+		s.Extras[s.Len-1] = extra
+	}
+}
+
 // Divide deals the rows out to n groups. group holds each row's group, or -1 to leave it out.
 func (s *Records) Divide(group []int32, n int) []*Records {
 	groups := make([]*Records, n)
@@ -176,7 +220,7 @@ func (s *Records) Divide(group []int32, n int) []*Records {
 	for g := range groups {
 		part := *s
 		part.Len, part.BlankTail, part.table = 0, 0, tables[g]
-		part.IDs, part.Sources, part.Spans, part.Lattices, part.Nulls = nil, nil, nil, nil, nil
+		part.IDs, part.Sources, part.Spans, part.Lattices, part.Extras, part.Nulls = nil, nil, nil, nil, nil, nil
 		part.texts, part.ends, part.lines, part.files = nil, nil, nil, nil
 		groups[g] = &part
 	}
@@ -199,6 +243,7 @@ func (s *Records) Divide(group []int32, n int) []*Records {
 		if i < len(s.Lattices) && s.Lattices[i] != nil {
 			part.setLattice(s.Lattices[i])
 		}
+		part.setExtra(s.Extra(i))
 	}
 	return groups
 }

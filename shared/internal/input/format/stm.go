@@ -7,14 +7,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// Span is the stretch of a recording that a row of STM or CTM covers, in seconds.
-type Span struct {
-	Recording, Channel string
-	Start, End         float64
-	// Ignored marks a stretch that is not scored.
-	Ignored bool
-}
-
 // cutTokens splits the first len(tokens) tokens off a line, and returns the rest.
 func cutTokens(line string, tokens []string) (rest string) {
 	for i := range tokens {
@@ -24,7 +16,7 @@ func cutTokens(line string, tokens []string) (rest string) {
 }
 
 // cutSTM splits "recording channel speaker start end <labels> words".
-func cutSTM(line string) (span Span, speaker, words string, ok bool) {
+func cutSTM(line string) (span Span, words string, ok bool) {
 	var tokens [5]string
 	words = cutTokens(line, tokens[:])
 	start, hasStart := parseNumber(tokens[3])
@@ -32,12 +24,12 @@ func cutSTM(line string) (span Span, speaker, words string, ok bool) {
 	if labels, rest := CutID(words); strings.HasPrefix(labels, "<") && strings.HasSuffix(labels, ">") {
 		words = rest
 	}
-	return Span{Recording: tokens[0], Channel: tokens[1], Start: start, End: end}, tokens[2], words, hasStart && hasEnd && start <= end
+	return Span{Recording: tokens[0], Channel: tokens[1], Speaker: tokens[2], Start: start, End: end, Timed: true}, words, hasStart && hasEnd && start <= end
 }
 
 func mayBeSTM(in *source) bool {
 	for _, line := range nistLines(in.text) {
-		_, _, _, ok := cutSTM(line)
+		_, _, ok := cutSTM(line)
 		return ok
 	}
 	return true
@@ -48,7 +40,7 @@ func isSTM(in *source) bool {
 	return in.firstLinesPass(1, func(line string) bool {
 		var tokens [5]string
 		cutTokens(line, tokens[:])
-		span, _, _, ok := cutSTM(line)
+		span, _, ok := cutSTM(line)
 		return ok && isChannel(span.Channel) && !isNumber(tokens[0]+tokens[2]) && strings.Contains(tokens[3]+tokens[4], ".")
 	})
 }
@@ -64,7 +56,7 @@ func parseSTM(in *source) (*Records, error) {
 	s.IDsIgnoreCase, s.IDsByPlace, s.Spans = true, true, []Span{}
 	var speakers, recordings, channels []string
 	for number, line := range nistLines(in.text) {
-		span, speaker, words, ok := cutSTM(line)
+		span, words, ok := cutSTM(line)
 		if !ok {
 			return nil, s.Errorf(problem.BadFormat, number,
 				"this is not a line of STM; write the recording, the channel, the speaker, the start and the end in seconds, and then the words")
@@ -76,8 +68,8 @@ func parseSTM(in *source) (*Records, error) {
 			return nil, err
 		}
 		s.Spans = append(s.Spans, span)
-		s.IDs = append(s.IDs, fmt.Sprintf("%s_%s_%s_%g-%g", span.Recording, span.Channel, speaker, span.Start, span.End))
-		speakers, recordings, channels = append(speakers, speaker), append(recordings, span.Recording), append(channels, span.Channel)
+		s.IDs = append(s.IDs, fmt.Sprintf("%s_%s_%s_%g-%g", span.Recording, span.Channel, span.Speaker, span.Start, span.End))
+		speakers, recordings, channels = append(speakers, span.Speaker), append(recordings, span.Recording), append(channels, span.Channel)
 	}
 	s.addField("speaker", speakers)
 	s.addField("recording", recordings)
