@@ -4,73 +4,45 @@
 // An [Error] is a mistake in the user's input. It is final, because the same
 // input would fail again. Every other error is transient, and the pipeline
 // retries it. So a failed read or a lost connection must never become an Error.
+//
+// Submitters read these messages, and may not read the references. So text from a
+// file enters a message only as a [Text], which knows whose file it came from.
+// A message is worded for a submitter until For is asked for a maintainer's
+// wording. Code that forgets to ask shows too little, and never too much.
 package problem
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
+	"strings"
 )
 
-// Code names a kind of error or warning.
-type Code string
+// Reader is whom a message is shown to.
+type Reader uint8
 
-// The error codes.
 const (
-	NoReferences       Code = "no_references"
-	SegmentMismatch    Code = "segment_mismatch"
-	DuplicateID        Code = "duplicate_id"
-	BadEncoding        Code = "bad_encoding"
-	BadFormat          Code = "bad_format"
-	BadSettings        Code = "bad_settings"
-	BadKey             Code = "bad_key"
-	TooLarge           Code = "too_large"
-	Internal           Code = "internal"
-	BadRequest         Code = "bad_request"
-	NotFound           Code = "not_found"
-	TooManySubmissions Code = "too_many_submissions"
-	Closed             Code = "closed"
-	AlreadyExists      Code = "already_exists"
+	// Submitter sees row numbers, and text only from its own file.
+	Submitter Reader = iota
+	// Maintainer sees everything, as does the user of the command.
+	Maintainer
 )
 
-// The warning codes.
-const (
-	UndefinedScore        Code = "undefined_score"
-	LanguageInferred      Code = "language_inferred"
-	IDsDetected           Code = "ids_detected"
-	MissingPredictions    Code = "missing_predictions"
-	ExtraPredictions      Code = "extra_predictions"
-	Truncated             Code = "truncated"
-	UnknownTokens         Code = "unknown_tokens"
-	Unavailable           Code = "unavailable"
-	EmptyPredictions      Code = "empty_predictions"
-	ScriptMismatch        Code = "script_mismatch"
-	IdenticalToReferences Code = "identical_to_references"
-	CopiesSource          Code = "copies_source"
-	RowsShifted           Code = "rows_shifted"
-	RowsShuffled          Code = "rows_shuffled"
-	OverlongPredictions   Code = "overlong_predictions"
-	SharedPreamble        Code = "shared_preamble"
-	SubwordMarks          Code = "subword_marks"
-	LanguageMismatch      Code = "language_mismatch"
-	MixedLanguages        Code = "mixed_languages"
-	MissingParts          Code = "missing_parts"
-	ExtraParts            Code = "extra_parts"
-	UnsupportedLanguage   Code = "unsupported_language"
-	TagsInReferences      Code = "tags_in_references"
-)
-
-// Error says why input cannot be scored. Its message names the file, the place
-// and the cure. It never quotes a reference, because submitters read results.
-type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-}
+// Error says why input cannot be scored. Its message names the file, the place and the cure.
+type Error Warning
 
 func (e *Error) Error() string { return e.Message }
 
-// Errorf formats an [Error].
+// Errorf formats an [Error], as [Phrase] does.
 func Errorf(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return new(Error(Warnf(code, format, args...)))
+}
+
+// For returns the error with only one reader's wording. A nil error stays nil.
+func (e *Error) For(r Reader) *Error {
+	if e == nil {
+		return nil
+	}
+	return new(Error(Warning(*e).For(r)))
 }
 
 // As returns the [Error] in err's chain, or nil if err is transient.
@@ -79,11 +51,20 @@ func As(err error) *Error {
 	return found
 }
 
+// Explain returns any error's message as a maintainer reads it.
+func Explain(err error) string {
+	if cause := As(err); cause != nil {
+		return strings.Replace(err.Error(), cause.Message, cause.For(Maintainer).Message, 1)
+	}
+	return err.Error()
+}
+
 // At puts a place, such as a file's name, in front of an [Error]'s message. It
 // returns any other error unchanged.
-func At(place string, err error) error {
-	if cause := As(err); cause != nil && place != "" {
-		return Errorf(cause.Code, "%s: %s", place, cause.Message)
+func At[Place string | Text](place Place, err error) error {
+	var nowhere Place
+	if cause := As(err); cause != nil && place != nowhere {
+		return Errorf(cause.Code, "%s: %s", place, cause)
 	}
 	return err
 }
@@ -92,9 +73,28 @@ func At(place string, err error) error {
 type Warning struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// Full is the message with the text that it hides. It is empty if none is hidden.
+	Full string `json:"-"`
 }
 
-// Warnf formats a [Warning].
+// Warnf formats a [Warning], as [Phrase] does.
 func Warnf(code Code, format string, args ...any) Warning {
-	return Warning{Code: code, Message: fmt.Sprintf(format, args...)}
+	text := Phrase(format, args...)
+	return Warning{Code: code, Message: text.public, Full: text.full}
+}
+
+// For returns the warning with only one reader's wording.
+func (w Warning) For(r Reader) Warning {
+	if r == Maintainer {
+		return Warning{Code: w.Code, Message: cmp.Or(w.Full, w.Message)}
+	}
+	return Warning{Code: w.Code, Message: w.Message}
+}
+
+// Kept is a [Warning] or an [Error] whose JSON holds both wordings. Store it only
+// where the references themselves may be stored.
+type Kept struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	Full    string `json:"full,omitempty"`
 }
