@@ -14,9 +14,9 @@ import (
 	"io/fs"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -148,8 +148,8 @@ func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Eval
 	return eval.Run(ctx, options, loaded...)
 }
 
-func (s Settings) internal() input.Settings {
-	return input.Settings{
+func (s Settings) internal() settings.Settings {
+	return settings.Settings{
 		Language: s.Language, Recipe: s.Recipe, Metrics: s.Metrics, Missing: s.Missing, By: s.By, Parts: s.Parts, Averages: s.Averages,
 		Format: s.Format, IDField: s.IDField, RefField: s.RefField, PredField: s.PredField,
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/render"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -21,7 +22,7 @@ type scoreFlags struct {
 	refs             []string
 	src, equivalents string
 	averages         []string
-	settings         input.Settings
+	settings         settings.Settings
 	resamples        int
 
 	json, scoreOnly, align bool

@@ -9,6 +9,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -57,7 +58,7 @@ func garbled(seed uint64, texts []string, share float64) []string {
 }
 
 func asking(specs ...string) Options {
-	return Options{Task: task.ASR, Settings: input.Settings{Language: "hi", Metrics: specs}, Resamples: DefaultResamples}
+	return Options{Task: task.ASR, Settings: settings.Settings{Language: "hi", Metrics: specs}, Resamples: DefaultResamples}
 }
 
 // evaluate scores corpora as the systems a, b, c and so on.

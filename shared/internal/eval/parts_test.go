@@ -15,6 +15,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -87,7 +88,7 @@ func TestAFailedPartFailsTheResultAndKeepsTheOthers(t *testing.T) {
 	system := benchmark.System{Parts: []benchmark.Part{
 		{Name: "bad", Settings: opts.Settings, Error: problem.Errorf(problem.BadFormat, "line 3")},
 		{Name: "good", Settings: opts.Settings, Corpus: someCorpus(1, 20, 0.2)},
-		{Name: "odd", Settings: input.Settings{Language: "oops", Metrics: opts.Settings.Metrics}, Corpus: someCorpus(1, 20, 0.2)},
+		{Name: "odd", Settings: settings.Settings{Language: "oops", Metrics: opts.Settings.Metrics}, Corpus: someCorpus(1, 20, 0.2)},
 	}}
 	r := must(Run(t.Context(), opts, system))[0].Result
 	if r.Status != Failed || r.Error.Message != "part bad: line 3. These parts failed too: odd" || r.Parts["good"].Scores[0].Value == nil || r.Scores[0].Value != nil {
@@ -131,7 +132,7 @@ func TestLanguageOfAPartsName(t *testing.T) {
 }
 
 func TestARecipeThatDiffersByLanguageStillHasMeans(t *testing.T) {
-	opts := Options{Task: task.Translation, Settings: input.Settings{Recipe: "indictrans2"}}
+	opts := Options{Task: task.Translation, Settings: settings.Settings{Recipe: "indictrans2"}}
 	english := corpusOf([]string{"He went home at once."}, []string{"He went home at last."})
 	for _, into := range []*input.Corpus{english, nil} {
 		r := inParts(t, opts, parts{"en-hi": someCorpus(1, 9, 0.2), "hi-en": into})[0].Result
@@ -146,7 +147,7 @@ func TestARecipeThatDiffersByLanguageStillHasMeans(t *testing.T) {
 
 func TestLenientHasAMeanOfTheStepsThatAllPartsHave(t *testing.T) {
 	zulu := corpusOf([]string{"uya ekhaya", "yebo"}, []string{"uyaekhaya", "cha"})
-	r := inParts(t, Options{Task: task.ASR, Settings: input.Settings{Recipe: "lenient"}}, parts{"hi": someCorpus(1, 9, 0), "zu": zulu})[0].Result
+	r := inParts(t, Options{Task: task.ASR, Settings: settings.Settings{Recipe: "lenient"}}, parts{"hi": someCorpus(1, 9, 0), "zu": zulu})[0].Result
 	shared, numbers := r.Scores.Find("wer:norm=clean:tags=drop:compounds=merge"), r.Scores.Find("wer:norm=clean:tags=drop:spelling=fold:numbers=digits")
 	if shared.Value == nil || *shared.Value != (0+1.0/3)/2 || numbers.Value != nil || !strings.Contains(codes(r.Warnings), "undefined_score") {
 		t.Errorf("got %s", r.JSON())

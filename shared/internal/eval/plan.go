@@ -11,6 +11,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -39,7 +40,7 @@ type ModelWork struct {
 
 type partPlan struct {
 	name     string
-	settings input.Settings
+	settings settings.Settings
 	choice
 	// given is the part's language, unless that is a guess.
 	given    text.Language

@@ -9,6 +9,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/checks"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 const (
@@ -95,10 +96,10 @@ type Group struct {
 
 // Inputs records what was scored. Text that came in a request has no digest.
 type Inputs struct {
-	Predictions input.Digest   `json:"predictions,omitzero"`
-	References  []input.Digest `json:"references,omitempty"`
-	Sources     *input.Digest  `json:"sources,omitempty"`
-	Settings    input.Settings `json:"settings"`
+	Predictions input.Digest      `json:"predictions,omitzero"`
+	References  []input.Digest    `json:"references,omitempty"`
+	Sources     *input.Digest     `json:"sources,omitempty"`
+	Settings    settings.Settings `json:"settings"`
 }
 
 // Failure is the result for input that cannot be scored.

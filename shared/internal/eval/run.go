@@ -18,6 +18,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/stats"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -28,7 +29,7 @@ const DefaultResamples = 1000
 // Options says how to score.
 type Options struct {
 	Task, Benchmark string
-	Settings        input.Settings
+	Settings        settings.Settings
 	// Equivalents is the text of the file that Settings.Equivalents names.
 	Equivalents string
 	// Resamples is how many resamples an interval is based on. With 0 there are no intervals.

@@ -15,12 +15,13 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
 func TestCheckListsTheSpecs(t *testing.T) {
-	for want, s := range map[string]input.Settings{
+	for want, s := range map[string]settings.Settings{
 		"cer wer cer:unit=grapheme":     {},
 		"mer wer":                       {Metrics: []string{"mer", "wer", "mer"}},
 		"cer wer cer:unit=grapheme mer": {Recipe: "default", Metrics: []string{"mer", "wer"}},
@@ -33,11 +34,11 @@ func TestCheckListsTheSpecs(t *testing.T) {
 }
 
 func TestCheckRefuses(t *testing.T) {
-	for _, s := range []input.Settings{{Language: "oops"}, {Recipe: "oops"}, {Metrics: []string{"oops"}}, {Missing: "oops"}, {Format: "oops"}} {
+	for _, s := range []settings.Settings{{Language: "oops"}, {Recipe: "oops"}, {Metrics: []string{"oops"}}, {Missing: "oops"}, {Format: "oops"}} {
 		_, err := Check(task.ASR, s)
 		wantProblem(t, err, problem.BadSettings, "oops")
 	}
-	_, err := Check("oops", input.Settings{})
+	_, err := Check("oops", settings.Settings{})
 	wantProblem(t, err, problem.BadSettings, "translation")
 }
 

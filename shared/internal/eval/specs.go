@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -13,7 +13,7 @@ import (
 // Check refuses settings that no file could be scored with, and returns the
 // specs that they ask for, in order. Metrics that are given alone replace the
 // default recipe. Given with a recipe, they follow it.
-func Check(taskName string, s input.Settings) ([]string, error) {
+func Check(taskName string, s settings.Settings) ([]string, error) {
 	c, err := choose(taskName, s, nil)
 	// With no language given, the references or the parts may still bring one.
 	if err != nil && s.Language == "" {
@@ -33,7 +33,7 @@ type choice struct {
 	metrics  []*metrics.Metric // one for each spec
 }
 
-func choose(taskName string, s input.Settings, equivalents *metrics.Equivalents) (choice, error) {
+func choose(taskName string, s settings.Settings, equivalents *metrics.Equivalents) (choice, error) {
 	if err := task.Check(taskName); err != nil {
 		return choice{}, err
 	}
@@ -65,7 +65,7 @@ func choose(taskName string, s input.Settings, equivalents *metrics.Equivalents)
 	return c, nil
 }
 
-func recipeSpecs(taskName string, s input.Settings) ([]string, error) {
+func recipeSpecs(taskName string, s settings.Settings) ([]string, error) {
 	switch {
 	case s.Recipe != "":
 		return metrics.Recipe(s.Recipe, taskName, s.Language)
@@ -114,7 +114,7 @@ func (p *Plan) nameSpecs(equivalents *metrics.Equivalents) {
 			if part.specs == nil || slices.Contains(part.specs, spec) {
 				continue
 			}
-			if extra, err := choose(p.opts.Task, input.Settings{Language: part.language, Metrics: []string{spec}}, equivalents); err == nil {
+			if extra, err := choose(p.opts.Task, settings.Settings{Language: part.language, Metrics: []string{spec}}, equivalents); err == nil {
 				part.specs, part.metrics = append(part.specs, spec), append(part.metrics, extra.metrics...)
 			}
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -148,13 +149,13 @@ func FuzzFormats(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range append(Formats(), "auto") {
-			s := Settings{Format: name + "," + name}
+			s := settings.Settings{Format: name + "," + name}
 			checkLoad(t, example{settings: s, files: of("sys", content)})
 			checkLoad(t, example{settings: s, files: of("ref", content, "sys", content)})
 		}
 		checkLoad(t, example{files: of("ref.stm", content, "sys.ctm", "call 1 0 1 x\n")})
 		checkLoad(t, example{files: of("ref.stm", "call 1 s 0 1 a\ncall 1 s 1 2 b\n", "sys.ctm", content)})
-		checkLoad(t, example{settings: Settings{RefField: "translation.hi", PredField: "2"}, files: of("ref.json", content, "sys.csv", content)})
+		checkLoad(t, example{settings: settings.Settings{RefField: "translation.hi", PredField: "2"}, files: of("ref.json", content, "sys.csv", content)})
 	})
 }
 
@@ -199,7 +200,7 @@ func FuzzSettings(f *testing.F) {
 		if err != nil || !strings.HasPrefix(content, "{") {
 			return
 		}
-		var want Settings
+		var want settings.Settings
 		if err := json.Unmarshal([]byte(content), &want); err != nil || !cmp.Equal(got, want) {
 			t.Fatalf("got %+v, but encoding/json gives %+v, %v", got, want, err)
 		}
@@ -212,7 +213,7 @@ func FuzzJoin(f *testing.F) {
 	f.Add("a/1.wav 2.wav C", "C 2 x/1.flac 4", false)
 	f.Add("a b a", "B a a", true)
 	f.Fuzz(func(t *testing.T, want, have string, byWord bool) {
-		e := example{settings: Settings{Missing: "empty"}}
+		e := example{settings: settings.Settings{Missing: "empty"}}
 		field, same := "id", format.BaseName
 		if byWord {
 			e.task, field, same = task.Transliteration, "source", strings.ToLower

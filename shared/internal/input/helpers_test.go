@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -35,7 +36,7 @@ func gzipped(content string) string {
 type example struct {
 	name     string
 	task     string // ASR if empty
-	settings Settings
+	settings settings.Settings
 	// files is names and contents in turn. The last file is the predictions, one
 	// whose name starts with src is the sources, and the rest are references.
 	files []string

@@ -17,6 +17,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input/join"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -28,7 +29,7 @@ type Inputs struct {
 	// predictions file holds the references too.
 	References []File
 	Source     *File
-	Settings   Settings
+	Settings   settings.Settings
 	// MaxBytes lowers the limit on each file's unpacked size. Zero is 512 MiB.
 	MaxBytes int64
 	// Budget, if not nil, limits the unpacked size of all files together.

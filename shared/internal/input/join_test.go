@@ -8,11 +8,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
 func TestJoinByID(t *testing.T) {
-	empty := Settings{Missing: "empty"}
+	empty := settings.Settings{Missing: "empty"}
 	nemo := func(path, offset, field, text string) string {
 		return fmt.Sprintf(`{"audio_filepath": %q, "offset": %s, %q: %q}`, path, offset, field, text)
 	}
@@ -23,7 +24,7 @@ func TestJoinByID(t *testing.T) {
 		{name: "NeMo offsets", want: joinedByID, files: of(
 			"ref.json", jsonl(nemo("r.wav", "null", "text", "a"), nemo("r.wav", "2.50", "text", "b")),
 			"sys.json", jsonl(nemo("/d/r.wav", "2.5", "pred_text", "y"), nemo("/d/r.wav", "0.0", "pred_text", "x")))},
-		{name: "a named id beside a usual one", settings: Settings{IDField: "clip"}, files: of("ref.csv", "id,clip,ref\n7,u1,a\n7,u2,b\n", "sys.csv", "id,hyp\nu2,y\nu1,x\n"), want: joinedByID},
+		{name: "a named id beside a usual one", settings: settings.Settings{IDField: "clip"}, files: of("ref.csv", "id,clip,ref\n7,u1,a\n7,u2,b\n", "sys.csv", "id,hyp\nu2,y\nu1,x\n"), want: joinedByID},
 		{name: "several files", files: of("ref.jsonl", refByID, "ref2.json", `{"u2": "d", "u1": "c"}`, "sys.json", `{"u2": "y", "u1": "x"}`), want: of("a|c=x", "b|d=y")},
 		{name: "ids from the sources", files: of("ref", "a\nb\n\n", "src.csv", "id,text\nu1,s\nu2,t\n", "sys.json", `{"u2": "y", "u1": "x"}`), want: joinedByID},
 		{name: "missing as empty", settings: empty, files: of("ref.jsonl", refByID, "sys.json", `{"u2": "y"}`), want: of("a=", "b=y"), warnings: of(problem.MissingPredictions), says: of(`"u1"`)},
@@ -49,13 +50,13 @@ func TestJoinByID(t *testing.T) {
 }
 
 func TestJoinByPosition(t *testing.T) {
-	none := Settings{IDField: "none"}
+	none := settings.Settings{IDField: "none"}
 	run(t, []example{
 		{name: "ids on one side", files: of("ref", "a\nb\n", "sys.csv", "id,hyp\nu9,x\nu3,y\n"), want: joinedByID},
 		{name: "ids switched off", settings: none, files: of("ref.csv", "id,ref\n1,a\n1,b\n", "sys.json", `{"2": "x", "1": "y"}`), want: joinedByID},
 		{name: "tokenised sources", task: task.Translation, files: of("ref", "a\nb\n", "src", "S.\nT!\n", "sys.csv", "src,hyp\ns .,x\n<2hi> t,y\n"), want: joinedByID},
 
-		{name: "missing is only for ids", settings: Settings{Missing: "empty"}, files: of("ref.jsonl", secretByID, "sys", "x\n"), code: problem.SegmentMismatch},
+		{name: "missing is only for ids", settings: settings.Settings{Missing: "empty"}, files: of("ref.jsonl", secretByID, "sys", "x\n"), code: problem.SegmentMismatch},
 		{name: "repeated id", files: of("ref", "a\nb\n", "sys.csv", "id,hyp\nu1,x\nu1,x\n"), code: problem.DuplicateID},
 		{name: "row numbers out of order", files: of("ref", "a\nb\n", "sys.csv", "id,hyp\n1,y\n0,x\n"), code: problem.SegmentMismatch, says: of("out of order")},
 		{name: "ids under an unknown name", files: of("ref.jsonl", secretByID, "sys.csv", "clip,hyp\nu2.wav,y\nu1.wav,x\n"), code: problem.SegmentMismatch, says: of(`"clip"`, "--id-field")},

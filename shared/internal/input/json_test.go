@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -72,7 +73,7 @@ func TestNullPredictions(t *testing.T) {
 	files := of("ref", "a\nb\nc\n", "sys.jsonl", jsonl(`{"hyp": "x"}`, `{"hyp": NaN}`, `{}`))
 	run(t, []example{
 		{name: "refused", files: files, code: problem.BadFormat, says: of("line 2", "2 rows", "--missing empty")},
-		{name: "as empty", settings: Settings{Missing: "empty"}, files: files, want: of("a=x", "b=", "c="), warnings: of(problem.MissingPredictions)},
+		{name: "as empty", settings: settings.Settings{Missing: "empty"}, files: files, want: of("a=x", "b=", "c="), warnings: of(problem.MissingPredictions)},
 	})
 }
 
@@ -97,10 +98,10 @@ func TestFieldNames(t *testing.T) {
 		{name: "ULCA pairs", files: of("sys.json", `[{"src": "s", "tgt": "a", "mtgt": "x"}]`), want: of("a=x")},
 		{name: "numbered", files: of("sys.csv", "ref10,ref_2,ref,pred2,pred1,pred3\nc,b,a,y,x,\nf,,d,,x,z\n,,,,,z\n"), want: of("a|b|c=x|y", "d|f=x||z", "=||z")},
 		{name: "numbered in JSON", files: of("sys.jsonl", jsonl(`{"ref1": "a", "ref2": "b", "hyp": "x"}`, `{"ref1": "c", "ref2": null, "hyp": "y"}`)), want: of("a|b=x", "c=y")},
-		{name: "named", settings: Settings{RefField: "Gold", PredField: "top"}, files: of("sys.csv", "gold,text,top_1,top_2\na,no,x,y\n"), want: of("a=x|y")},
-		{name: "named one of the numbered", settings: Settings{RefField: "ref2"}, files: of("sys.csv", "ref1,ref2,hyp\nno,a,x\n"), want: of("a=x")},
-		{name: "named by exact case", settings: Settings{PredField: "HYP"}, files: of("sys.csv", "ref,hyp,HYP\na,no,x\n"), want: of("a=x")},
-		{name: "text named as the prediction", settings: Settings{PredField: "transcript"}, files: of("sys.csv", "transcript,text\nx,a\n"), want: of("a=x")},
+		{name: "named", settings: settings.Settings{RefField: "Gold", PredField: "top"}, files: of("sys.csv", "gold,text,top_1,top_2\na,no,x,y\n"), want: of("a=x|y")},
+		{name: "named one of the numbered", settings: settings.Settings{RefField: "ref2"}, files: of("sys.csv", "ref1,ref2,hyp\nno,a,x\n"), want: of("a=x")},
+		{name: "named by exact case", settings: settings.Settings{PredField: "HYP"}, files: of("sys.csv", "ref,hyp,HYP\na,no,x\n"), want: of("a=x")},
+		{name: "text named as the prediction", settings: settings.Settings{PredField: "transcript"}, files: of("sys.csv", "transcript,text\nx,a\n"), want: of("a=x")},
 		{name: "text beside numbers and metadata", files: of("ref", ref, "sys.csv", "text,speaker,rtf,reference\nx,s,0.5,a\n"), want: of("a=x")},
 		{name: "text beside the benchmark's field", files: of("ref.csv", "text,topic\na,t\n", "sys.csv", "text,topic\nx,t\n"), want: of("a=x")},
 		{name: "text beside objects", files: of("ref", ref, "sys.jsonl", `{"text": "x", "segments": [{"text": "x"}], "ok": true}`), want: of("a=x")},
@@ -113,11 +114,11 @@ func TestFieldNames(t *testing.T) {
 		{name: "predictions alone", files: of("sys.jsonl", `{"hyp": "x"}`), code: problem.NoReferences, says: of("--ref")},
 		{name: "repeated column", files: of("sys.csv", "ref,Ref,hyp\na,b,x\n"), code: problem.BadFormat, says: of(`"ref" and "Ref"`)},
 		{name: "repeated id column", files: of("sys.csv", "id,ID,ref,hyp\n1,2,a,x\n"), code: problem.BadFormat},
-		{name: "repeated named column", settings: Settings{PredField: "m"}, files: of("sys.csv", "ref,m,m\na,x,y\n"), code: problem.BadFormat},
-		{name: "mistyped name", settings: Settings{PredField: "whispr"}, files: of("sys.csv", "ref,hyp,whisper\na,x,y\n"), code: problem.BadSettings, says: of(`"whisper"`)},
-		{name: "mistyped id", settings: Settings{IDField: "utt"}, files: of("sys.csv", "id,ref,hyp\n1,a,x\n"), code: problem.BadSettings, says: of(`"utt"`)},
-		{name: "one field for both", settings: Settings{RefField: "hyp"}, files: of("sys.csv", "ref,hyp\na,x\n"), code: problem.BadSettings},
-		{name: "a reference as the id", settings: Settings{IDField: "text"}, files: of("ref.csv", "ref,text\n"+secret+","+secret, "sys", "x"), code: problem.BadSettings},
+		{name: "repeated named column", settings: settings.Settings{PredField: "m"}, files: of("sys.csv", "ref,m,m\na,x,y\n"), code: problem.BadFormat},
+		{name: "mistyped name", settings: settings.Settings{PredField: "whispr"}, files: of("sys.csv", "ref,hyp,whisper\na,x,y\n"), code: problem.BadSettings, says: of(`"whisper"`)},
+		{name: "mistyped id", settings: settings.Settings{IDField: "utt"}, files: of("sys.csv", "id,ref,hyp\n1,a,x\n"), code: problem.BadSettings, says: of(`"utt"`)},
+		{name: "one field for both", settings: settings.Settings{RefField: "hyp"}, files: of("sys.csv", "ref,hyp\na,x\n"), code: problem.BadSettings},
+		{name: "a reference as the id", settings: settings.Settings{IDField: "text"}, files: of("ref.csv", "ref,text\n"+secret+","+secret, "sys", "x"), code: problem.BadSettings},
 	})
 }
 
@@ -126,16 +127,16 @@ func TestGroupsAndSources(t *testing.T) {
 		`{"unique_identifier": "u1", "native word": "a", "english word": "s", "source": "Wiki", "age": 30, "tags": ["`+secret+`"]}`,
 		`{"unique_identifier": "u2", "native word": "b", "english word": "t", "source": " Freq", "age": null}`)
 	files := of("ref.json", ref, "sys.csv", "id,hyp,run\nu2,y,late\nu1,x,early\n")
-	c := load(t, example{task: task.Transliteration, settings: Settings{By: of("Source", "age", "run")}, files: files})
+	c := load(t, example{task: task.Transliteration, settings: settings.Settings{By: of("Source", "age", "run")}, files: files})
 	want := map[string][]string{"Source": {"Wiki", "Freq"}, "age": {"30", ""}, "run": {"early", "late"}}
 	if !cmp.Equal(c.Fields, want) || !cmp.Equal(c.Sources, of("s", "t")) || !cmp.Equal(c.IDs, of("u1", "u2")) {
 		t.Errorf("got %+v", c)
 	}
-	by := func(name string) Settings { return Settings{By: of(name)} }
+	by := func(name string) settings.Settings { return settings.Settings{By: of(name)} }
 	run(t, []example{
 		{name: "unknown", settings: by("sex"), files: files, code: problem.BadSettings, says: of(`"sex"`, `"age"`)},
 		{name: "the references", settings: by("native word"), files: files, code: problem.BadSettings},
-		{name: "named references", settings: Settings{By: of("gold"), RefField: "gold"}, files: of("sys.csv", "gold,hyp\na,x\n"), code: problem.BadSettings},
+		{name: "named references", settings: settings.Settings{By: of("gold"), RefField: "gold"}, files: of("sys.csv", "gold,hyp\na,x\n"), code: problem.BadSettings},
 		{name: "a list", settings: by("tags"), files: files, code: problem.BadSettings, says: of("line 1")},
 		{name: "line files", settings: by("age"), files: of("ref", "a", "sys", "x"), code: problem.BadSettings},
 	})

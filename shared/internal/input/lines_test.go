@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -42,9 +43,9 @@ func TestKaldi(t *testing.T) {
 		{name: "detected", files: of("ref", ref, "sys", sys), want: joinedByID, warnings: detected, says: of("ref and sys")},
 		{name: "detected in a second reference", files: of("ref", ref, "ref2", "u2 d\nu1 c\n", "sys", sys), want: of("a|c=x", "b|d=y"), warnings: detected},
 		{name: "detected against named ids", files: of("ref.jsonl", refByID, "sys", "wav/u2.wav y\nwav/u1.wav x\n"), want: joinedByID, warnings: detected},
-		{name: "confirmed", settings: Settings{Format: "kaldi"}, files: of("ref", ref, "sys", sys), want: joinedByID},
-		{name: "denied", settings: Settings{Format: "lines"}, files: of("text", ref, "sys", "u2 y\nu1 x\n"), want: of("u1 a=u2 y", "u2 b=u1 x")},
-		{name: "one side only", settings: Settings{Format: "kaldi,auto"}, files: of("ref", ref, "sys", "x\ny\n"), want: joinedByID},
+		{name: "confirmed", settings: settings.Settings{Format: "kaldi"}, files: of("ref", ref, "sys", sys), want: joinedByID},
+		{name: "denied", settings: settings.Settings{Format: "lines"}, files: of("text", ref, "sys", "u2 y\nu1 x\n"), want: of("u1 a=u2 y", "u2 b=u1 x")},
+		{name: "one side only", settings: settings.Settings{Format: "kaldi,auto"}, files: of("ref", ref, "sys", "x\ny\n"), want: joinedByID},
 		{name: "not for other tasks", task: task.OCR, files: of("ref", "1 a\n2 b\n", "sys", "2 y\n1 x\n"), want: of("1 a=2 y", "2 b=1 x")},
 		{name: "one line", files: of("ref", "u1 a\n", "sys", "u1 x\n"), want: of("a=x"), warnings: detected},
 		{name: "not for one line that starts with a number", files: of("ref", "10 a\n", "sys", "10 x\n"), want: of("10 a=10 x")},
@@ -81,21 +82,21 @@ func TestOtherFormatsUnderAPlainName(t *testing.T) {
 		refusal("trn", "a (u1)\nb (u2)\n", "trn"),
 		tabs,
 		{name: "headers of one column", files: of("ref", "Reference\na\n", "sys", "Prediction\nx\n"), code: problem.BadFormat},
-		{name: "declared lines", settings: Settings{Format: "lines"}, files: of("ref", "id,text", "sys", `{"a": 1}`), want: of(`id,text={"a": 1}`)},
+		{name: "declared lines", settings: settings.Settings{Format: "lines"}, files: of("ref", "id,text", "sys", `{"a": 1}`), want: of(`id,text={"a": 1}`)},
 	})
 }
 
 func TestFormatSetting(t *testing.T) {
 	const sys = `{"id": "u2", "hyp": "y"}` + "\n" + `{"id": "u1", "hyp": "x"}`
 	run(t, []example{
-		{name: "for both", settings: Settings{Format: "JSONL"}, files: of("ref.txt", refByID, "-", sys), want: joinedByID},
-		{name: "an extension wins over one name", settings: Settings{Format: "kaldi"}, files: of("ref.jsonl", refByID, "sys", "u2 y\nu1 x\n"), want: joinedByID},
-		{name: "a pair wins over an extension", settings: Settings{Format: "auto,lines"}, files: of("ref.jsonl", refByID, "sys.csv", "x,z\ny\n"), want: of("a=x,z", "b=y")},
-		{name: "lines beside JSON", settings: Settings{Format: "json"}, files: of("ref.txt", "[a]\nb\n", "-", `["x", "y"]`), want: of("[a]=x", "b=y")},
-		{name: "lines beside CSV", settings: Settings{Format: "csv"}, files: of("ref.txt", "\"a\"\nb\n", "-", "hyp\nx\ny\n"), want: of(`"a"=x`, "b=y")},
-		{name: "says why a file was read so", settings: Settings{Format: "trn"}, files: of("ref.txt", secret, "-", "x (u1)"), code: problem.BadFormat, says: of("lines,trn")},
-		{name: "unknown", settings: Settings{Format: "docx"}, files: of("sys", ""), code: problem.BadSettings, says: of(`"docx"`, "kaldi")},
-		{name: "three", settings: Settings{Format: "csv,csv,csv"}, files: of("sys", ""), code: problem.BadSettings},
+		{name: "for both", settings: settings.Settings{Format: "JSONL"}, files: of("ref.txt", refByID, "-", sys), want: joinedByID},
+		{name: "an extension wins over one name", settings: settings.Settings{Format: "kaldi"}, files: of("ref.jsonl", refByID, "sys", "u2 y\nu1 x\n"), want: joinedByID},
+		{name: "a pair wins over an extension", settings: settings.Settings{Format: "auto,lines"}, files: of("ref.jsonl", refByID, "sys.csv", "x,z\ny\n"), want: of("a=x,z", "b=y")},
+		{name: "lines beside JSON", settings: settings.Settings{Format: "json"}, files: of("ref.txt", "[a]\nb\n", "-", `["x", "y"]`), want: of("[a]=x", "b=y")},
+		{name: "lines beside CSV", settings: settings.Settings{Format: "csv"}, files: of("ref.txt", "\"a\"\nb\n", "-", "hyp\nx\ny\n"), want: of(`"a"=x`, "b=y")},
+		{name: "says why a file was read so", settings: settings.Settings{Format: "trn"}, files: of("ref.txt", secret, "-", "x (u1)"), code: problem.BadFormat, says: of("lines,trn")},
+		{name: "unknown", settings: settings.Settings{Format: "docx"}, files: of("sys", ""), code: problem.BadSettings, says: of(`"docx"`, "kaldi")},
+		{name: "three", settings: settings.Settings{Format: "csv,csv,csv"}, files: of("sys", ""), code: problem.BadSettings},
 	})
 }
 

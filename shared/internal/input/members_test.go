@@ -11,6 +11,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -35,11 +36,11 @@ func TestFoldersAndZips(t *testing.T) {
 		{example{name: "ids without extensions", want: want}, truth, both},
 		{example{name: "against ids", want: want}, truth, of("sys.tsv", "/scans/p10.bin.png\ty\np2\tx\n")},
 		{example{name: "against Kaldi text", want: want, warnings: of(problem.IDsDetected)}, truth, of("sys.txt", "p10 y\np2 x\n")},
-		{example{name: "a format meant for the other file", settings: Settings{Format: "kaldi"}, want: want}, truth, of("sys.txt", "p10 y\np2 x\n")},
+		{example{name: "a format meant for the other file", settings: settings.Settings{Format: "kaldi"}, want: want}, truth, of("sys.txt", "p10 y\np2 x\n")},
 		{example{name: "subfolders", want: joinedByID}, of("ref.csv", "path,ref\n/d/a/1.wav,a\n/d/b/1.wav,b\n"), of("b/1.txt", "y", "a/1.srt", "1\n00:00:01,000 --> 00:00:02,000\nx\n")},
 		{example{name: "numbers are no extensions", want: joinedByID}, of("t.1.txt", "a", "t.2.txt", "b"), of("t.2.ctm", "t 1 0 1 y", "t.1.txt", "x")},
-		{example{name: "in name order", settings: Settings{IDField: "none"}, want: want}, truth, of("sys.txt", "x\ny\n")},
-		{example{name: "whole files of any task", task: task.Translation, settings: Settings{Format: "whole"}, want: want}, truth, both},
+		{example{name: "in name order", settings: settings.Settings{IDField: "none"}, want: want}, truth, of("sys.txt", "x\ny\n")},
+		{example{name: "whole files of any task", task: task.Translation, settings: settings.Settings{Format: "whole"}, want: want}, truth, both},
 		{example{name: "one timetable", want: of("a c="+strings.Join(strings.Split(strings.TrimSpace(timed), "\n"), " "), "b=y")}, truth, of("p2.txt", timed, "p10.txt", "y")},
 
 		{example{name: "one missing", code: problem.SegmentMismatch, says: of(`"p10"`, "/p10.gt.txt")}, truth, of("p2.txt", "x", "p3.txt", "y")},

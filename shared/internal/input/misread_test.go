@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -146,7 +147,7 @@ func TestRowCountErrorSaysWhereTheFilesPart(t *testing.T) {
 
 func TestGroupsDoNotQuoteReferences(t *testing.T) {
 	by := func(name, shape string, code problem.Code) example {
-		e := example{name: name, settings: Settings{By: of("g")}, code: code, files: of("ref.jsonl", shaped(`{"ref": "$T", "g": "`+shape+`"}`, spoken), "sys", shaped("$T", spoken))}
+		e := example{name: name, settings: settings.Settings{By: of("g")}, code: code, files: of("ref.jsonl", shaped(`{"ref": "$T", "g": "`+shape+`"}`, spoken), "sys", shaped("$T", spoken))}
 		for _, text := range spoken {
 			e.want = append(e.want, text+"="+text)
 		}
@@ -158,6 +159,6 @@ func TestGroupsDoNotQuoteReferences(t *testing.T) {
 		by("one reference for all", "we walked home together", problem.BadSettings),
 		by("a word of the text", "home", ""),
 		by("a long label", "news of the week, part $N", ""),
-		{name: "single words", settings: Settings{By: of("label")}, files: of("ref.csv", "ref,label\nyes,YES\nstop,STOP\n", "sys", "x\ny\n"), code: problem.BadSettings},
+		{name: "single words", settings: settings.Settings{By: of("label")}, files: of("ref.csv", "ref,label\nyes,YES\nstop,STOP\n", "sys", "x\ny\n"), code: problem.BadSettings},
 	})
 }

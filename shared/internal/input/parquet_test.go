@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 type clip struct {
@@ -57,8 +58,8 @@ func TestParquet(t *testing.T) {
 	}
 	examples := []example{
 		{name: "row groups", files: of("sys.parquet", parquetOf(t, parquetRows, parquet.MaxRowsPerRowGroup(1), parquet.DataPageVersion(1))), want: want},
-		{name: "a path as the id", settings: Settings{IDField: "audio.path"}, files: of("ref.jsonl", refByID, "sys.parquet", plain), want: joinedByID},
-		{name: "by the setting", settings: Settings{Format: "parquet"}, files: of("ref.txt", "a\nb\n", "-", plain), want: joinedByID},
+		{name: "a path as the id", settings: settings.Settings{IDField: "audio.path"}, files: of("ref.jsonl", refByID, "sys.parquet", plain), want: joinedByID},
+		{name: "by the setting", settings: settings.Settings{Format: "parquet"}, files: of("ref.txt", "a\nb\n", "-", plain), want: joinedByID},
 		{name: "a lattice", files: of("ref.parquet", parquetOf(t, []lattice{{[][]string{{"a", "b"}, {"c"}}}}), "sys", "x"), want: of("a c=x")},
 		{name: "null", files: of("sys.parquet", parquetOf(t, []parquetRow{{References: of("a")}})), code: problem.BadFormat, says: of("row 1", "null")},
 		{name: "a sorted frame", files: of("ref", "a\nb\n", "sys.parquet", parquetOf(t, []numbered{{5, "y"}, {2, "x"}})), code: problem.SegmentMismatch},
@@ -69,7 +70,7 @@ func TestParquet(t *testing.T) {
 		examples = append(examples, example{name: codec.String(), files: of("sys.parquet", parquetOf(t, parquetRows, parquet.Compression(codec))), want: want})
 	}
 	run(t, examples)
-	c := load(t, example{settings: Settings{By: of("noise")}, files: of("sys.parquet", plain)})
+	c := load(t, example{settings: settings.Settings{By: of("noise")}, files: of("sys.parquet", plain)})
 	if !cmp.Equal(c.Fields["noise"], of("0.5", "0")) || !cmp.Equal(c.IDs, of("1", "2")) {
 		t.Errorf("got %+v", c)
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -164,7 +165,7 @@ func TestDigestsAreOfStoredBytes(t *testing.T) {
 }
 
 func TestCorpusSurvivesJSON(t *testing.T) {
-	want := load(t, example{settings: Settings{By: of("g")}, files: of(
+	want := load(t, example{settings: settings.Settings{By: of("g")}, files: of(
 		"ref.jsonl", `{"id": 1, "g": "f", "src": "s", "lattice": [["a", "b"]]}`, "sys.json", `{"1": "x", "2": "y"}`)})
 	var stored bytes.Buffer
 	var got Corpus

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // TestNoMessageQuotesReferences damages files of references in the ways that move text
@@ -62,7 +64,7 @@ func TestNoMessageQuotesReferences(t *testing.T) {
 			}
 			content, k := strings.Join(tokens, ""), 2*random.IntN(len(predictions)/2)
 			e := example{task: allFour[random.IntN(4)], files: of(name, content, predictions[k], predictions[k+1])}
-			e.settings = of(Settings{}, Settings{Missing: "empty"}, Settings{RefField: "gold"}, Settings{By: of("age")})[random.IntN(4)]
+			e.settings = of(settings.Settings{}, settings.Settings{Missing: "empty"}, settings.Settings{RefField: "gold"}, settings.Settings{By: of("age")})[random.IntN(4)]
 			c, err := Load(t.Context(), e.inputs())
 			said := fmt.Sprint(err)
 			if err == nil {

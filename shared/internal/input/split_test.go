@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -40,7 +41,7 @@ func TestSplit(t *testing.T) {
 		{name: "by position", files: of("ref.csv", sameIDs, "ref2", "\n\n\n", "src", "u\ns\nt\n", "sys", "z\nx\ny\n\n"), want: want},
 		{name: "the same repeated ids", files: of("ref.csv", sameIDs, "sys.csv", "id,hyp\n1,z\n1,x\n2,y\n"), want: want},
 		{name: "other names in the field", files: of("ref.csv", ownIDs, "sys.csv", "id,lang,hyp\nh2,hin,y\nt1,tam,z\nh1,hin,x\n"), want: want},
-		{name: "by id, with groups", settings: Settings{By: of("g")}, files: of("ref.csv", ownIDs, "sys", "h2 y\nt1 z\nh1 x\nh9 q\n"),
+		{name: "by id, with groups", settings: settings.Settings{By: of("g")}, files: of("ref.csv", ownIDs, "sys", "h2 y\nt1 z\nh1 x\nh9 q\n"),
 			want: of("hi: a=x b=y m f ids_detected extra_predictions", "ta: c=z f")},
 		{name: "a part without rows", files: of("ref.csv", ownIDs, "sys.json", `{"h2": "y", "h1": "x"}`), want: of(want[0], "ta: missing")},
 		{name: "a part short of a row", files: of("ref.csv", ownIDs, "sys.json", `{"h2": "y", "t1": "z"}`), want: of("hi: segment_mismatch", want[1])},

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -90,7 +91,7 @@ func TestHonestTextIsNotRefused(t *testing.T) {
 
 func TestStructureInOtherFormats(t *testing.T) {
 	ref := shaped("$T", spoken)
-	whole := Settings{Format: "whole"}
+	whole := settings.Settings{Format: "whole"}
 	run(t, []example{
 		{name: "printed dicts in a column", files: of("ref", ref, "sys.csv", "hyp\n"+shaped("{'text': '$T'}", heard)), code: problem.BadFormat, says: of("line 2", "printed")},
 		{name: "times in a field", files: of("ref", ref, "sys.jsonl", shaped(`{"hyp": "<|0.00|> $T"}`, heard)), code: problem.BadFormat, says: of("timestamps")},

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // readsAs is an example of one file of predictions, against as many references "a" as it should have rows.
@@ -57,12 +58,12 @@ func TestSTMAndCTM(t *testing.T) {
 		{name: "STM against STM", files: of("ref.stm", stm, "sys.stm", "call B q 0 9 z\ncall A q 4 9 y\ncall A q 0 4 x\n"), want: of("a b d=x y", "c=z")},
 		{name: "against one transcript", files: of("ref.stm", stm, "sys.kaldi", "call x\n"), want: of("c a b d=x")},
 		{name: "CTM against CTM", files: of("ref.ctm", "r 1 2 1 b\nq 1 0 1 c\nr 1 0 1 a\n", "sys.ctm", "q 1 0 1 z\nr 1 0 1 x\n"), want: of("a b=x", "c=z")},
-		{name: "by the setting", settings: Settings{Format: "ctm"}, files: of("ref.txt", "a b\n", "-", "r 1 0 1 x\nr 1 1 1 y\n"), want: of("a b=x y")},
+		{name: "by the setting", settings: settings.Settings{Format: "ctm"}, files: of("ref.txt", "a b\n", "-", "r 1 0 1 x\nr 1 1 1 y\n"), want: of("a b=x y")},
 		badReferences("no times", "ref.stm", "r 1 s 0 1 a\nr 1 s "+secret+" b\n", "line 2"),
 		badReferences("two words on a line", "ref.ctm", "r 1 0 1 a "+secret+"\n", "line 1"),
 		badReferences("alternatives", "ref.ctm", "r 1 * * <ALT_BEGIN>\n", "alternative"),
 	})
-	c := load(t, example{settings: Settings{By: of("speaker")}, files: of("ref.stm", stm, "sys.ctm", ctm)})
+	c := load(t, example{settings: settings.Settings{By: of("speaker")}, files: of("ref.stm", stm, "sys.ctm", ctm)})
 	if !cmp.Equal(c.Fields["speaker"], of("s1", "s2", "s3", "s1")) || !cmp.Equal(c.Segments[3].Lattice, [][]string{{"d", "e"}}) {
 		t.Errorf("got %+v", c)
 	}
@@ -121,25 +122,25 @@ func TestWMT(t *testing.T) {
 	}
 	refset := "<refset>" + version("doc", `docid="one" sysid="A"`, "a") + version("DOC", `docid=two sysid=A`, "b") + version("doc", `docid="one" sysid="B"`, "a & c") + "</refset>"
 	tstset := "<tstset>" + version("doc", `sysid="ours" sysid="ref" docid="two"`, " y ") + version("doc", `sysid="ours" docid="one"`, "x") + "</tstset>"
-	ours, want := Settings{PredField: "ours"}, of("a|a & c=x", "b=y")
+	ours, want := settings.Settings{PredField: "ours"}, of("a|a & c=x", "b=y")
 	run(t, []example{
 		{name: "one file", settings: ours, files: of("all.xml", dataset(one+suite+two)), want: want},
 		{name: "documents in another order", settings: ours, files: of("ref.xml", dataset(one+two), "sys.xml", dataset(two+suite+one)), want: want},
-		{name: "one translator", settings: Settings{RefField: "A"}, files: of("ref.xml", dataset(one+two), "sys", "x\ny\n"), want: joinedByID},
+		{name: "one translator", settings: settings.Settings{RefField: "A"}, files: of("ref.xml", dataset(one+two), "sys", "x\ny\n"), want: joinedByID},
 		{name: "SGML", files: of("ref.sgm", refset, "sys.sgm", tstset), want: want},
 		{name: "XML against SGML", files: of("ref.xml", dataset(one+two), "sys.sgm", tstset), want: want},
 		readsAs("bare marks in SGML", "sys.sgm", "<tstset>"+version("doc", "", "1 < 2 <b> R&D &lt;", "")+"</tstset>", "1 < 2 <b> R&D <", ""),
 
 		{name: "several systems", files: of("all.xml", dataset(one)), code: problem.BadFormat, says: of(`"ours", "theirs"`, "--pred-field")},
-		{name: "an unknown system", settings: Settings{PredField: "our"}, files: of("all.xml", dataset(two)), code: problem.BadSettings},
-		{name: "a system lacks a document", settings: Settings{PredField: "theirs"}, files: of("all.xml", dataset(one+two)), code: problem.SegmentMismatch, says: of("two#1")},
+		{name: "an unknown system", settings: settings.Settings{PredField: "our"}, files: of("all.xml", dataset(two)), code: problem.BadSettings},
+		{name: "a system lacks a document", settings: settings.Settings{PredField: "theirs"}, files: of("all.xml", dataset(one+two)), code: problem.SegmentMismatch, says: of("two#1")},
 		{name: "a document twice", files: of("all.xml", dataset(two+two)), code: problem.DuplicateID},
 		badReferences("only sources", "ref.xml", dataset("<doc>"+version("src", "", secret)+"</doc>"), "no references"),
 		badReferences("two languages", "ref.xml", dataset("<doc>"+version("ref", "lang='hi'", secret)+version("ref", "lang='ta'", "b")+"</doc>"), "--ref-field"),
 		badReferences("SGML cut short", "ref.sgm", strings.TrimSuffix(refset, "</refset>"), "cut short"),
 		badReferences("an open seg", "ref.sgm", `<refset><doc><seg id="1">`+secret+`<seg id="2">b</seg></doc></refset>`, "</seg>"),
 	})
-	c := load(t, example{settings: Settings{By: of("domain")}, files: of("ref.xml", dataset(one+two), "sys", "x\ny\n")})
+	c := load(t, example{settings: settings.Settings{By: of("domain")}, files: of("ref.xml", dataset(one+two), "sys", "x\ny\n")})
 	if !cmp.Equal(c.Fields["domain"], of("news", "chat")) || !cmp.Equal(c.Sources, of("s", "t")) || c.Segments[1].Source != "t" {
 		t.Errorf("got %+v", c)
 	}
@@ -148,7 +149,7 @@ func TestWMT(t *testing.T) {
 func TestFairseq(t *testing.T) {
 	const log = "2020-01-01 | INFO | loading\nS-10\tt\nT-10\tb\nH-10\t-0.5\t▁y\nD-10\t-0.5\ty\nP-10\t-0.1\nH-10\t-0.7\t▁z\nD-10\t-0.7\tz\n" +
 		"S-9\ts\nT-9\ta\nH-9\t-0.1\t\nGenerate test with beam=2\n"
-	fairseq := Settings{Format: "fairseq"}
+	fairseq := settings.Settings{Format: "fairseq"}
 	run(t, []example{
 		{name: "alone", settings: fairseq, files: of("log.txt", log), want: of("a=", "b=y|z")},
 		{name: "against lines", settings: fairseq, files: of("ref.txt", "c\nd\n", "log.txt", log), want: of("c=", "d=y|z")},
@@ -173,27 +174,27 @@ func TestJSONLayouts(t *testing.T) {
 		reads("table", `{"schema": {"fields": []}, "data": [{"index": 0, "hyp": "x"}, {"index": 1, "hyp": "y"}]}`),
 		reads("lists", `{"wer": 0.5, "steps": [1], "ids": ["u2", "u1"], "preds": ["y", ["x"]]}`),
 		{name: "lists of lists", files: of("sys.json", `{"references": [["a", "b"], ["c"]], "predictions": ["x", "y"]}`), want: of("a|b=x", "c=y")},
-		{name: "paths", settings: Settings{RefField: "translation.hi", PredField: "choices.1.text", IDField: "meta.a.b"}, want: of("a=x"),
+		{name: "paths", settings: settings.Settings{RefField: "translation.hi", PredField: "choices.1.text", IDField: "meta.a.b"}, want: of("a=x"),
 			files: of("sys.json", `{"translation": {"en": "s", "hi": "a"}, "choices": [{}, {"text": "x"}], "meta": {"a.b": 1}}`)},
-		{name: "paths in objects alone", settings: Settings{RefField: "t.hi", PredField: "r.text"}, files: of("sys.json", `{"t": {"hi": "a"}, "r": {"text": "x"}}`), want: of("a=x")},
+		{name: "paths in objects alone", settings: settings.Settings{RefField: "t.hi", PredField: "r.text"}, files: of("sys.json", `{"t": {"hi": "a"}, "r": {"text": "x"}}`), want: of("a=x")},
 
 		{name: "lists of two lengths", files: of("sys.json", `{"refs": ["a", "b"], "preds": ["x"]}`), code: problem.SegmentMismatch, says: of(`"preds" has 1 item`)},
 		{name: "a short row", files: of("sys.json", `{"columns": ["ref", "hyp"], "data": [["a", "x"], ["b"]]}`), code: problem.BadFormat, says: of("row 2")},
 		{name: "a cell left out", files: of("sys.json", `{"ref": {"0": "a", "1": "b"}, "hyp": {"0": "x"}}`), code: problem.BadFormat, says: of("row 2")},
 		{name: "an object", files: of("ref", "a\nb", "sys.jsonl", strings.Repeat(`{"translation": {"hi": "x"}}`, 2)), code: problem.BadFormat, says: of("translation.hi")},
-		{name: "a wrong path", settings: Settings{PredField: "r.txt"}, files: of("sys.jsonl", `{"ref": "a", "r": {"text": "x"}}`), code: problem.BadSettings},
+		{name: "a wrong path", settings: settings.Settings{PredField: "r.txt"}, files: of("sys.jsonl", `{"ref": "a", "r": {"text": "x"}}`), code: problem.BadSettings},
 	})
 }
 
 func TestColumnNumbers(t *testing.T) {
-	numbers := Settings{IDField: "1", PredField: "2", RefField: "4"}
+	numbers := settings.Settings{IDField: "1", PredField: "2", RefField: "4"}
 	run(t, []example{
 		{name: "one file", settings: numbers, files: of("sys.tsv", "1\tx\t2\ta\n2\ty\t4\tb\n"), want: joinedByID},
 		{name: "a field's name as a text", settings: numbers, files: of("sys.csv", "u1,text,0.5,a b\nu2,y,0.5,b\n"), want: of("a b=text", "b=y")},
-		{name: "beside a header", settings: Settings{IDField: "3", PredField: "1"}, files: of("ref.jsonl", refByID, "sys.csv", "y,0.5,u2\nx,0.5,u1\n"), want: joinedByID},
-		{name: "ids second", settings: Settings{IDField: "2"}, files: of("ref.jsonl", refByID, "sys.tsv", "y\tu2\nx\tu1\n"), want: joinedByID},
+		{name: "beside a header", settings: settings.Settings{IDField: "3", PredField: "1"}, files: of("ref.jsonl", refByID, "sys.csv", "y,0.5,u2\nx,0.5,u1\n"), want: joinedByID},
+		{name: "ids second", settings: settings.Settings{IDField: "2"}, files: of("ref.jsonl", refByID, "sys.tsv", "y\tu2\nx\tu1\n"), want: joinedByID},
 		{name: "a workbook", settings: numbers, files: of("sys.xlsx", workbookOf(t, sheet{{"u1", "x", nil, "a"}, {"u2", "y", nil, "b"}})), want: joinedByID},
-		{name: "pandas' numbers are names", settings: Settings{RefField: "1", PredField: "2"}, files: of("sys.csv", "0,1,2\nu1,a,x\nu2,b,y\n"), want: joinedByID},
+		{name: "pandas' numbers are names", settings: settings.Settings{RefField: "1", PredField: "2"}, files: of("sys.csv", "0,1,2\nu1,a,x\nu2,b,y\n"), want: joinedByID},
 		{name: "an unknown header", settings: numbers, files: of("sys.csv", "clip,whisper,conf,gold\nu1,x,0.5,a\n"), code: problem.BadFormat, says: of("header")},
 		{name: "past the last", settings: numbers, files: of("sys.tsv", "u1\tx\ta\n"), code: problem.BadSettings, says: of(`"4"`)},
 	})

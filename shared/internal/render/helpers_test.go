@@ -14,6 +14,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -36,7 +37,7 @@ func pairs(texts ...string) *input.Corpus {
 // evaluate scores without intervals, by the task's default recipe if no spec is given.
 func evaluate(t testing.TB, task, language string, c *input.Corpus, specs ...string) *eval.Evaluation {
 	t.Helper()
-	settings := input.Settings{Language: language, Metrics: specs}
+	settings := settings.Settings{Language: language, Metrics: specs}
 	for field := range c.Fields {
 		settings.By = append(settings.By, field)
 	}
@@ -47,7 +48,7 @@ func evaluate(t testing.TB, task, language string, c *input.Corpus, specs ...str
 func scoreFiles(t testing.TB, files fs.FS, task, references string, systems ...string) []*eval.Evaluation {
 	t.Helper()
 	paths := benchmark.Paths{FS: files, References: []string{references}, Predictions: systems}
-	b := must(paths.Open(task, input.Settings{}))
+	b := must(paths.Open(task, settings.Settings{}))
 	var loaded []benchmark.System
 	for _, name := range systems {
 		system := must(b.Load(t.Context(), must(paths.Find(b, name))))

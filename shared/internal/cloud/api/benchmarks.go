@@ -9,7 +9,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
-	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -102,7 +101,7 @@ func checkSettings(file referenceFile, body []byte) error {
 		return err
 	}
 	if file.part != "" {
-		err = benchmark.CheckPartSettings(settings)
+		err = settings.CheckPart()
 	}
 	if err == nil {
 		_, err = eval.Check(file.Task, settings)

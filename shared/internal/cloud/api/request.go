@@ -11,6 +11,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -130,7 +131,7 @@ func (r Scoring) check(task string) error {
 
 // overrides is what the request puts in place of a benchmark's settings.
 func (r Scoring) overrides() benchmark.Overrides {
-	over := benchmark.Overrides{Settings: input.Settings{Language: r.Language, Recipe: r.Recipe, Metrics: r.Metrics, Averages: r.Averages}}
+	over := benchmark.Overrides{Settings: settings.Settings{Language: r.Language, Recipe: r.Recipe, Metrics: r.Metrics, Averages: r.Averages}}
 	if len(r.Equivalents) > 0 {
 		var lines strings.Builder
 		for _, same := range r.Equivalents {

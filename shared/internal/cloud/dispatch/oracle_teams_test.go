@@ -11,6 +11,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // history is what has happened to one predictions key.
@@ -56,7 +57,7 @@ func (w *world) watchTeams(key string) {
 	if closes, err := time.Parse(time.RFC3339, settings.Closes); err == nil && h.firstSeen[content].After(closes) {
 		w.violations = append(w.violations, key+" was late, and had a score")
 	}
-	if limit := settings.MaxSubmissions; limit > 0 && !h.deleted[content] && (h.scoredUnder == 0 || limit < h.scoredUnder) {
+	if limit := int(settings.MaxSubmissions); limit > 0 && !h.deleted[content] && (h.scoredUnder == 0 || limit < h.scoredUnder) {
 		h.scoredUnder = limit
 	}
 	var limits []int
@@ -96,7 +97,7 @@ func (w *world) teamFiles(s bucket.Submission) []string {
 }
 
 // settings returns the zero value if benchmark.json is missing or wrong.
-func (w *world) settings(b bucket.Benchmark) input.Settings {
+func (w *world) settings(b bucket.Benchmark) settings.Settings {
 	settings, _ := input.ReadSettings(new(w.file(b.ReferenceKey("", "benchmark.json"), "benchmark.json")), nil)
 	return settings
 }
@@ -105,7 +106,7 @@ func (w *world) settings(b bucket.Benchmark) input.Settings {
 func (w *world) holders(s bucket.Submission) (keys []string) {
 	var list struct{ Files []struct{ File string } }
 	_ = json.Unmarshal(w.objects[s.SlotsKey(s.Team)].body, &list) // a missing list is empty
-	for _, slot := range list.Files[:min(len(list.Files), w.settings(s.Benchmark).MaxSubmissions)] {
+	for _, slot := range list.Files[:min(len(list.Files), int(w.settings(s.Benchmark).MaxSubmissions))] {
 		s.File = slot.File
 		keys = append(keys, s.PredictionsKey())
 	}
@@ -136,7 +137,7 @@ func (w *world) wrongSlots() (found []string) {
 			continue
 		}
 		files, holders := w.teamFiles(s), w.holders(s)
-		if len(holders) != min(len(files), w.settings(s.Benchmark).MaxSubmissions) {
+		if len(holders) != min(len(files), int(w.settings(s.Benchmark).MaxSubmissions)) {
 			found = append(found, fmt.Sprintf("of %q, the slots are held by %q", files, holders))
 		}
 		for _, holder := range holders {

@@ -9,10 +9,10 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/model/capacity"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -26,9 +26,9 @@ const jobFormat = 2
 type job struct {
 	Format int `json:"format"`
 	eval.Identity
-	Config      string         `json:"scorer"`
-	Settings    input.Settings `json:"settings"`
-	Equivalents string         `json:"equivalents,omitempty"`
+	Config      string            `json:"scorer"`
+	Settings    settings.Settings `json:"settings"`
+	Equivalents string            `json:"equivalents,omitempty"`
 	loaded
 	Shards []shard `json:"shards"`
 

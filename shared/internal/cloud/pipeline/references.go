@@ -17,6 +17,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // references is what a benchmark's folder of references held when it was listed.
@@ -28,7 +29,7 @@ type references struct {
 	listed string
 	// settings is zero if benchmark.json is missing or wrong. The file's path and
 	// bytes are kept, so that scoring does not download it again.
-	settings     input.Settings
+	settings     settings.Settings
 	settingsName string
 	settingsData []byte
 }

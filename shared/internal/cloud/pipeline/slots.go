@@ -10,8 +10,8 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // slotsFormat numbers the layout of a [slotList].
@@ -63,7 +63,7 @@ func (p *Pipeline) inspectSlots(ctx context.Context, u *upload) (files []bucket.
 	}
 	listing, err := p.Bucket.List(ctx, u.Folder(bucket.Predictions)+u.Team+"/")
 	files = slices.DeleteFunc(listing.Files, func(o bucket.Object) bool { return !fitsResult(o.Key) })
-	u.slots.assign(files, u.references.settings.MaxSubmissions)
+	u.slots.assign(files, int(u.references.settings.MaxSubmissions))
 	return files, err
 }
 
@@ -105,7 +105,7 @@ func (p *Pipeline) saveSlots(ctx context.Context, s slots) (wrote bool, err erro
 //
 // Both messages give the upload's time. So two refusals of one name differ in their
 // ETags, and a slow function that saw the first cannot write over the second.
-func bar(settings input.Settings, s bucket.Submission, file bucket.Object, team slots) *problem.Error {
+func bar(settings settings.Settings, s bucket.Submission, file bucket.Object, team slots) *problem.Error {
 	if s.Team == "" {
 		return nil
 	}
@@ -114,7 +114,7 @@ func bar(settings input.Settings, s bucket.Submission, file bucket.Object, team 
 			"%q was uploaded at %s, and the benchmark closed at %s; only its maintainer can move that deadline",
 			s.File, file.LastModified.In(closes.Location()).Format(time.RFC3339), settings.Closes)
 	}
-	limit := settings.MaxSubmissions
+	limit := int(settings.MaxSubmissions)
 	if place := slices.IndexFunc(team.wanted, func(w slot) bool { return w.File == s.File }); limit == 0 || place >= 0 && place < limit {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (r *ranking) survey(ctx context.Context) ([]*upload, error) {
 	if err != nil {
 		return nil, err
 	}
-	teams, err := r.surveySlots(ctx, uploads, references.settings.MaxSubmissions)
+	teams, err := r.surveySlots(ctx, uploads, int(references.settings.MaxSubmissions))
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,11 @@ package benchmark
 
 import (
 	"cmp"
-	"maps"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -24,7 +24,7 @@ type Benchmark struct {
 	Task, Name string
 	// Stored holds the settings of the folder. Settings is Stored with the
 	// caller's overrides laid over it.
-	Stored, Settings input.Settings
+	Stored, Settings settings.Settings
 	// Equivalents is the text of the file of equivalent words, or is empty.
 	Equivalents string
 
@@ -46,7 +46,7 @@ type references struct {
 	files  []input.File // none if the predictions hold the references too
 	source *input.File
 	// own holds the settings in a part's own benchmark.json.
-	own input.Settings
+	own settings.Settings
 	// err says why a part cannot be scored.
 	err *problem.Error
 }
@@ -63,7 +63,7 @@ func (r *references) keep() {
 
 // Overrides is what a flag or a request may put in place of a folder's own.
 type Overrides struct {
-	Settings    input.Settings
+	Settings    settings.Settings
 	Source      *input.File
 	Equivalents *input.File
 }
@@ -78,7 +78,7 @@ func New(task string, over Overrides) (*Benchmark, error) {
 // override sets b.Settings and reads the equivalents. stored is the file of
 // equivalents that the folder's settings name.
 func (b *Benchmark) override(over Overrides, stored *input.File) (err error) {
-	b.Settings = Overlay(b.Stored, over.Settings)
+	b.Settings = settings.Overlay(b.Stored, over.Settings)
 	if over.Source != nil {
 		b.whole.source = over.Source
 		shared := input.Reusable(*over.Source)
@@ -91,52 +91,6 @@ func (b *Benchmark) override(over Overrides, stored *input.File) (err error) {
 		b.Equivalents, err = readEquivalents(*file)
 	}
 	return err
-}
-
-// Overlay lays the settings that are set in over on those of base. The recipe
-// and the metrics make one list, so either of them replaces both.
-func Overlay(base, over input.Settings) input.Settings {
-	if over.Recipe != "" || len(over.Metrics) > 0 {
-		base.Recipe, base.Metrics = over.Recipe, over.Metrics
-	}
-	if len(over.By) > 0 {
-		base.By = over.By
-	}
-	if len(over.Averages) > 0 { // these are added, and replace only those of the same name
-		averages := map[string][]string{}
-		for _, all := range []map[string][]string{base.Averages, over.Averages} {
-			maps.Copy(averages, all)
-		}
-		base.Averages = averages
-	}
-	base.Language = cmp.Or(over.Language, base.Language)
-	base.Missing = cmp.Or(over.Missing, base.Missing)
-	base.Format = cmp.Or(over.Format, base.Format)
-	base.IDField = cmp.Or(over.IDField, base.IDField)
-	base.RefField = cmp.Or(over.RefField, base.RefField)
-	base.PredField = cmp.Or(over.PredField, base.PredField)
-	base.Parts = cmp.Or(over.Parts, base.Parts)
-	base.Equivalents = cmp.Or(over.Equivalents, base.Equivalents)
-	base.MaxSubmissions = cmp.Or(over.MaxSubmissions, base.MaxSubmissions)
-	base.Closes = cmp.Or(over.Closes, base.Closes)
-	return base
-}
-
-// CheckPartSettings refuses the settings that a part may not have for itself.
-func CheckPartSettings(s input.Settings) error {
-	for _, setting := range []struct {
-		name string
-		set  bool
-	}{
-		{"recipe", s.Recipe != ""}, {"metrics", s.Metrics != nil}, {"parts", s.Parts != ""}, {"averages", s.Averages != nil},
-		{"equivalents", s.Equivalents != ""}, {"max_submissions", s.MaxSubmissions != 0}, {"closes", s.Closes != ""},
-	} {
-		if setting.set {
-			return problem.Errorf(problem.BadSettings,
-				"%q is a setting of the whole benchmark, not of one part; move it to the benchmark.json that is beside the parts' folders", setting.name)
-		}
-	}
-	return nil
 }
 
 // HasParts reports whether the benchmark is scored part by part.

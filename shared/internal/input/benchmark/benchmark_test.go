@@ -17,6 +17,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 type files = map[string]string
@@ -44,7 +45,7 @@ func zipOf(members files) string {
 
 type call struct {
 	task, ref, predictions string // several references are separated by spaces
-	settings               input.Settings
+	settings               settings.Settings
 }
 
 func (c call) load(t *testing.T, fsys fs.FS) (System, error) {
@@ -100,7 +101,7 @@ var suite = files{"suite/hi/ref.txt": "a\nb\n", "suite/ta/ref.txt": "c\n", "suit
 func TestEveryLayoutGivesTheSameParts(t *testing.T) {
 	table := `{"lang":"ta","id":"1","reference":"c"}` + "\n" + `{"lang":"hi","id":"1","reference":"a"}` + "\n" + `{"lang":"hi","id":"2","reference":"b"}` + "\n"
 	predicted := "lang,id,prediction\nhi,1,A\nta,1,C\nhi,2,B\n"
-	byLanguage := input.Settings{Parts: "lang"}
+	byLanguage := settings.Settings{Parts: "lang"}
 	run := files{"run/hi.txt": "A\nB\n", "run/ta.txt": "C\n"}
 	for name, test := range map[string]struct {
 		call
@@ -172,7 +173,7 @@ func TestSystemsThatHoldTheirReferencesMayComeInDifferentLayouts(t *testing.T) {
 		"hi.csv": "reference,prediction\na,A\n", "all.tsv": "lang\treference\tprediction\nhi\ta\tB\n",
 	})}
 	for field, want := range map[string]string{"lang": "hi: a=B", "": "segment_mismatch"} {
-		b, _ := paths.Open("asr", input.Settings{Parts: field})
+		b, _ := paths.Open("asr", settings.Settings{Parts: field})
 		file, _ := paths.Find(b, "all.tsv")
 		if got := describe(b.Load(t.Context(), file)); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
@@ -208,7 +209,7 @@ func TestEachFileOfAFolderIsASegmentInSpeech(t *testing.T) {
 }
 
 func TestAPartHasItsOwnSettingsAndMayShareTheSources(t *testing.T) {
-	system, err := call{ref: "suite", predictions: "run", settings: input.Settings{Language: "mr"}}.load(t, fsOf(files{
+	system, err := call{ref: "suite", predictions: "run", settings: settings.Settings{Language: "mr"}}.load(t, fsOf(files{
 		"suite/benchmark.json": `{"language": "hi", "metrics": ["chrf"], "equivalents": "same.tsv"}`, "suite/same.tsv": "a\tb\n", "suite/src.txt": "shared\n",
 		"suite/a/ref.txt": "a\n", "suite/b/gold.txt": "b\n", "suite/b/src.txt": "own\n", "suite/b/benchmark.json": `{"language": "ta"}`,
 		"run/a.txt": "A\n", "run/b.txt": "B\n",
@@ -265,7 +266,7 @@ func TestUsedFilesAreAllThatIsRead(t *testing.T) {
 }
 
 func TestOverlayCoversEverySetting(t *testing.T) {
-	var over input.Settings
+	var over settings.Settings
 	for _, value := range reflect.ValueOf(&over).Elem().Fields() {
 		switch value.Kind() {
 		case reflect.String:
@@ -278,10 +279,10 @@ func TestOverlayCoversEverySetting(t *testing.T) {
 			value.Set(reflect.ValueOf(map[string][]string{"x": {"y"}}))
 		}
 	}
-	if diff := cmp.Diff(over, Overlay(input.Settings{}, over)) + cmp.Diff(over, Overlay(over, input.Settings{})); diff != "" {
+	if diff := cmp.Diff(over, settings.Overlay(settings.Settings{}, over)) + cmp.Diff(over, settings.Overlay(over, settings.Settings{})); diff != "" {
 		t.Error(diff)
 	}
-	if got := Overlay(input.Settings{Recipe: "full"}, input.Settings{Metrics: []string{"wer"}}); got.Recipe != "" {
+	if got := settings.Overlay(settings.Settings{Recipe: "full"}, settings.Settings{Metrics: []string{"wer"}}); got.Recipe != "" {
 		t.Errorf("metrics did not replace the recipe: %+v", got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -112,7 +113,7 @@ func openPart(name string, files []input.File, segmentFiles bool) (references, e
 	d.prefix = name + "/"
 	own, err := d.readSettings()
 	if err == nil {
-		err = problem.At(d.prefix+d.settings, CheckPartSettings(own))
+		err = problem.At(d.prefix+d.settings, own.CheckPart())
 	}
 	var part references
 	if err == nil {
@@ -160,7 +161,7 @@ func (d directory) file(name string) *input.File {
 	return &file
 }
 
-func (d directory) readSettings() (input.Settings, error) {
+func (d directory) readSettings() (settings.Settings, error) {
 	return input.ReadSettings(d.file(d.settings), d.file(d.params))
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -54,9 +55,9 @@ func (s System) Corpora() (all []*input.Corpus) {
 type Part struct {
 	Name string `json:"name"`
 	// Settings are the benchmark's, with the part's own laid over them.
-	Settings input.Settings `json:"settings"`
-	Corpus   *input.Corpus  `json:"corpus,omitempty"`
-	Error    *problem.Error `json:"error,omitempty"`
+	Settings settings.Settings `json:"settings"`
+	Corpus   *input.Corpus     `json:"corpus,omitempty"`
+	Error    *problem.Error    `json:"error,omitempty"`
 }
 
 // Load reads the references and one system's predictions, which are a file, a zip
@@ -178,7 +179,7 @@ func (p Pairs) corpus() (*input.Corpus, error) {
 
 func (b *Benchmark) inputs(r references) input.Inputs {
 	return input.Inputs{
-		Task: b.Task, References: r.files, Source: r.source, Settings: Overlay(b.Settings, r.own),
+		Task: b.Task, References: r.files, Source: r.source, Settings: settings.Overlay(b.Settings, r.own),
 		MaxBytes: b.MaxBytes, Budget: b.Budget, NoDigests: b.NoDigests,
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // maxDepth ends a walk that follows a link to one of its own folders.
@@ -27,7 +28,7 @@ type Paths struct {
 }
 
 // Open finds the references, and lays the given settings over those of a folder.
-func (p Paths) Open(task string, settings input.Settings) (b *Benchmark, err error) {
+func (p Paths) Open(task string, settings settings.Settings) (b *Benchmark, err error) {
 	over := Overrides{Settings: settings}
 	if !isPattern(p.Source) {
 		if over.Source, err = p.optional(p.Source); err != nil {
