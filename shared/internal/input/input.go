@@ -45,8 +45,17 @@ type Corpus struct {
 	Segments []metrics.Segment
 	// IDs and Sources have one entry for each segment, or are nil.
 	IDs, Sources []string
+	// PredictedIDs is set if the references have no ids, so that IDs are the predictions'.
+	PredictedIDs bool `json:",omitempty"`
 	// Fields holds each segment's value for each name in [Settings.By].
 	Fields map[string][]string
+	// Units lists the benchmark's fields that may name the unit of resampling: the one
+	// that the settings name, or else those for the document, the recording and the
+	// speaker, in that order. Their values are as secret as the references.
+	Units []Field `json:",omitempty"`
+	// Stripped and Extracted count the rows that the settings strip and extract changed.
+	// Excluded counts those that the setting where left out.
+	Stripped, Extracted, Excluded int `json:",omitempty"`
 	// ReferenceCount is the most references that a segment has.
 	ReferenceCount int
 	Warnings       []problem.Warning
@@ -54,6 +63,12 @@ type Corpus struct {
 	Predictions Digest
 	References  []Digest
 	Source      *Digest
+}
+
+// Field is a named value for each segment.
+type Field struct {
+	Name   string
+	Values []string
 }
 
 // Formats lists the names that [Settings.Format] takes.

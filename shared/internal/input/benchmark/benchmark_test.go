@@ -76,8 +76,8 @@ func describe(s System, err error) string {
 		}
 		return strings.Join(all, " ")
 	}
-	if s.Corpus != nil {
-		return pairs(s.Corpus)
+	if s.Parts[0].Name == "" {
+		return pairs(s.Parts[0].Corpus)
 	}
 	var lines []string
 	for _, part := range s.Parts {

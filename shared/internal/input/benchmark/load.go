@@ -17,12 +17,12 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// System is one system's predictions, joined to a benchmark's references. It has
-// either a Corpus or Parts. A job for a neural metric stores it as JSON.
+// System is one system's predictions, joined to a benchmark's references. A job
+// for a neural metric stores it as JSON.
 type System struct {
-	Name   string        `json:"name"`
-	Corpus *input.Corpus `json:"corpus,omitempty"`
-	// Parts lists all of the benchmark's parts, in name order.
+	Name string `json:"name"`
+	// Parts lists all of the benchmark's parts, in name order. A plain benchmark has
+	// one, whose name is empty.
 	Parts []Part `json:"parts,omitempty"`
 	// Digest and Warnings are those of the parts together.
 	Digest   input.Digest      `json:"digest,omitzero"`
@@ -37,11 +37,8 @@ func (s System) Segments() (n int) {
 	return n
 }
 
-// Corpora lists the system's corpus, or that of each part that has one.
+// Corpora lists the corpus of each part that has one.
 func (s System) Corpora() (all []*input.Corpus) {
-	if s.Corpus != nil {
-		return []*input.Corpus{s.Corpus}
-	}
 	for _, part := range s.Parts {
 		if part.Corpus != nil {
 			all = append(all, part.Corpus)
@@ -67,8 +64,10 @@ func (b *Benchmark) Load(ctx context.Context, predictions input.File) (System, e
 	if !b.HasParts() {
 		in := b.inputs(b.whole)
 		in.References, in.Predictions = alike(in.References, predictions), predictions
-		var err error
-		system.Corpus, err = input.Load(ctx, in)
+		c, err := input.Load(ctx, in)
+		if system.Parts = []Part{{Settings: b.Settings, Corpus: c}}; c != nil {
+			system.Digest = c.Predictions
+		}
 		if cause := problem.As(err); cause != nil {
 			err = problem.Errorf(cause.Code, "%s%s", cause.Message, b.hint)
 		}
@@ -100,7 +99,8 @@ func (b *Benchmark) LoadLists(ctx context.Context, lists map[string][][]string) 
 		return system, problem.Errorf(problem.BadRequest,
 			"give the predictions part by part if the benchmark has parts, and as one list if it has none")
 	} else if whole {
-		system.Corpus, err = input.LoadList(ctx, b.inputs(b.whole), list)
+		c, err := input.LoadList(ctx, b.inputs(b.whole), list)
+		system.Parts = []Part{{Settings: b.Settings, Corpus: c}}
 		return system, err
 	}
 	d, err := b.referenceParts(ctx)
@@ -131,7 +131,8 @@ type Pairs struct {
 func (b *Benchmark) FromPairs(p Pairs) (system System, err error) {
 	system.Name = p.Name
 	if p.Parts == nil || len(p.Segments) == 0 {
-		system.Corpus, err = p.corpus()
+		c, err := p.corpus()
+		system.Parts = []Part{{Settings: b.Settings, Corpus: c}}
 		return system, err
 	}
 	if len(p.Parts) != len(p.Segments) || slices.Contains(p.Parts, "") {
