@@ -64,7 +64,7 @@ func asking(specs ...string) Options {
 // evaluate scores corpora as the systems a, b, c and so on.
 func evaluate(t testing.TB, opts Options, corpora ...*input.Corpus) []*Evaluation {
 	t.Helper()
-	evaluations, err := Run(t.Context(), opts, systemsOf(corpora)...)
+	evaluations, err := Run(t.Context(), opts, systemsOf(opts, corpora)...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,10 +86,10 @@ func wantProblem(t *testing.T, err error, code problem.Code, mention string) {
 	}
 }
 
-func systemsOf(corpora []*input.Corpus) []benchmark.System {
+func systemsOf(opts Options, corpora []*input.Corpus) []benchmark.System {
 	systems := make([]benchmark.System, len(corpora))
 	for i, c := range corpora {
-		systems[i] = benchmark.System{Name: fmt.Sprintf("%c", 'a'+i), Corpus: c}
+		systems[i] = benchmark.System{Name: fmt.Sprintf("%c", 'a'+i), Parts: []benchmark.Part{{Settings: opts.Settings, Corpus: c}}}
 	}
 	return systems
 }
@@ -97,7 +97,7 @@ func systemsOf(corpora []*input.Corpus) []benchmark.System {
 // pending scores corpora as the bucket does before any shard has come back.
 func pending(t testing.TB, opts Options, corpora ...*input.Corpus) []*Evaluation {
 	t.Helper()
-	plan := must(NewPlan(opts, systemsOf(corpora)...))
+	plan := must(NewPlan(opts, systemsOf(opts, corpora)...))
 	return must(plan.Assemble(t.Context(), must(plan.Measure(t.Context())), make([]ModelRows, len(plan.Models))))
 }
 

@@ -104,7 +104,7 @@ func TestAFailedPartFailsTheResultAndKeepsTheOthers(t *testing.T) {
 func TestAnAverageMustMatchAPart(t *testing.T) {
 	opts := asking("wer")
 	opts.Settings.Averages = map[string][]string{"all": {"*"}}
-	_, err := Run(t.Context(), opts, benchmark.System{Corpus: someCorpus(1, 5, 0.2)})
+	_, err := Run(t.Context(), opts, benchmark.System{Parts: []benchmark.Part{{Settings: opts.Settings, Corpus: someCorpus(1, 5, 0.2)}}})
 	wantProblem(t, err, problem.BadSettings, "matches no part")
 }
 

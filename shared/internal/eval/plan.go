@@ -104,11 +104,7 @@ func (p *Plan) hasParts() bool { return p.parts[0].name != "" }
 func (p *Plan) gatherParts() error {
 	parts := map[string]*partPlan{}
 	for i, system := range p.systems {
-		own := system.Parts
-		if system.Corpus != nil {
-			own = []benchmark.Part{{Settings: p.opts.Settings, Corpus: system.Corpus}}
-		}
-		for _, part := range own {
+		for _, part := range system.Parts {
 			if parts[part.Name] == nil {
 				parts[part.Name] = &partPlan{name: part.Name, settings: part.Settings, entries: make([]entry, len(p.systems))}
 			}

@@ -196,16 +196,16 @@ func TestModelAnswers(t *testing.T) {
 	}
 	lost := errors.New("connection lost")
 	opts.Model = answering(lost)
-	if _, err := Run(t.Context(), opts, benchmark.System{Name: "a", Corpus: c}); !errors.Is(err, lost) || problem.As(err) != nil {
+	if _, err := Run(t.Context(), opts, benchmark.System{Name: "a", Parts: []benchmark.Part{{Settings: opts.Settings, Corpus: c}}}); !errors.Is(err, lost) || problem.As(err) != nil {
 		t.Errorf("a transient error became %v", err)
 	}
 }
 
 func TestSystemsMustShareReferences(t *testing.T) {
-	a := benchmark.System{Name: "a", Corpus: corpusOf([]string{"x", "y"}, []string{"x", "x"})}
-	_, err := Run(t.Context(), asking("wer"), a, benchmark.System{Name: "b", Corpus: corpusOf([]string{"x", "z"}, []string{"x", "x"})})
+	a := benchmark.System{Name: "a", Parts: []benchmark.Part{{Settings: asking("wer").Settings, Corpus: corpusOf([]string{"x", "y"}, []string{"x", "x"})}}}
+	_, err := Run(t.Context(), asking("wer"), a, benchmark.System{Name: "b", Parts: []benchmark.Part{{Settings: asking("wer").Settings, Corpus: corpusOf([]string{"x", "z"}, []string{"x", "x"})}}})
 	wantProblem(t, err, problem.SegmentMismatch, "row 2")
-	_, err = Run(t.Context(), asking("wer"), a, benchmark.System{Name: "b", Corpus: corpusOf([]string{"x"}, []string{"x"})})
+	_, err = Run(t.Context(), asking("wer"), a, benchmark.System{Name: "b", Parts: []benchmark.Part{{Settings: asking("wer").Settings, Corpus: corpusOf([]string{"x"}, []string{"x"})}}})
 	wantProblem(t, err, problem.SegmentMismatch, "2 segments")
 }
 

@@ -41,7 +41,7 @@ func evaluate(t testing.TB, task, language string, c *input.Corpus, specs ...str
 	for field := range c.Fields {
 		settings.By = append(settings.By, field)
 	}
-	return must(eval.Run(t.Context(), eval.Options{Task: task, Benchmark: "bench", Settings: settings}, benchmark.System{Name: "system", Corpus: c}))[0]
+	return must(eval.Run(t.Context(), eval.Options{Task: task, Benchmark: "bench", Settings: settings}, benchmark.System{Name: "system", Parts: []benchmark.Part{{Settings: settings, Corpus: c}}}))[0]
 }
 
 // scoreFiles scores systems as the command does. The paths are those of files.

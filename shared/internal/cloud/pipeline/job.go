@@ -9,6 +9,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/model/capacity"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -30,6 +31,8 @@ type job struct {
 	Settings    settings.Settings `json:"settings"`
 	Equivalents string            `json:"equivalents,omitempty"`
 	loaded
+	// Corpus is how formats 1 and 2 stored a benchmark without parts.
+	Corpus *input.Corpus `json:"corpus,omitempty"`
 	Shards []shard `json:"shards"`
 
 	name     string
@@ -109,7 +112,7 @@ func (p *Pipeline) whyNoModels(taskName string) string {
 // encoding a corpus that is far over the limit could itself fill the memory.
 func (j *job) encode() error {
 	size := 0
-	for _, c := range corpora(j.loaded) {
+	for _, c := range j.Corpora() {
 		for _, s := range c.Segments {
 			for _, text := range slices.Concat(s.References, s.Predictions, []string{s.Source}) {
 				size += len(text)
@@ -153,6 +156,9 @@ func (p *Pipeline) readJob(ctx context.Context, m queue.Message) (*job, error) {
 	j := &job{name: m.Job}
 	if digest(snapshot) != m.Job || json.Unmarshal(snapshot, j) != nil || j.Format > jobFormat || m.Shard < 0 || m.Shard >= len(j.Shards) {
 		return nil, errLostSnapshot
+	}
+	if j.Corpus != nil {
+		j.Parts = []benchmark.Part{{Settings: j.Settings, Corpus: j.Corpus}}
 	}
 	return j, nil
 }

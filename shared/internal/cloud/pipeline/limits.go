@@ -33,28 +33,12 @@ func (p *Pipeline) limit(b *benchmark.Benchmark) {
 }
 
 func (p *Pipeline) checkSegments(system benchmark.System) error {
-	segments := 0
-	for _, c := range corpora(system) {
-		segments += len(c.Segments)
-	}
+	segments := system.Segments()
 	if limit := p.MemoryMB * segmentsPerMB; p.MemoryMB > 0 && segments > limit {
 		return problem.Errorf(problem.TooLarge, "%q has %d segments, and a function with %d MB of memory takes %d; %s",
 			system.Name, segments, p.MemoryMB, limit, moreMemory)
 	}
 	return nil
-}
-
-// corpora lists a system's one corpus, or that of each part that was loaded.
-func corpora(system benchmark.System) (all []*input.Corpus) {
-	if system.Corpus != nil {
-		all = append(all, system.Corpus)
-	}
-	for _, part := range system.Parts {
-		if part.Corpus != nil {
-			all = append(all, part.Corpus)
-		}
-	}
-	return all
 }
 
 // beforeDeadline returns a context that ends early enough for the function to
