@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
@@ -54,7 +55,7 @@ func Run(ctx context.Context, args []string, getenv func(string) string, stdin i
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintf(stderr, "tula: %s\n", render.Printable(err.Error()))
+	fmt.Fprintf(stderr, "tula: %s\n", render.Printable(problem.Explain(err)))
 	if _, worse := errors.AsType[worseError](err); worse {
 		return exitWorse
 	}

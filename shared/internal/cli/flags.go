@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/render"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -18,12 +17,11 @@ const maxResamples = 1_000_000
 
 // scoreFlags holds the flags that score and compare share.
 type scoreFlags struct {
-	task             string
-	refs             []string
-	src, equivalents string
-	averages         []string
-	settings         settings.Settings
-	resamples        int
+	task      string
+	refs      []string
+	src       string
+	settings  settings.Settings
+	resamples int
 
 	json, scoreOnly, align bool
 	table                  string
@@ -35,19 +33,12 @@ type scoreFlags struct {
 }
 
 func (f *scoreFlags) addTo(c *cobra.Command, page string) {
-	flags, s := c.Flags(), &f.settings
+	flags := c.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.task, "task", "", "the `TASK`: "+strings.Join(task.All(), ", ")+" (required)")
 	flags.StringArrayVar(&f.refs, "ref", nil, "a `FILE` of references (repeat for more), a folder, or a path that holds {part}")
 	flags.StringVar(&f.src, "src", "", "the `FILE` of sources, for COMET and to catch predictions that copy them")
-	flags.StringVar(&s.Language, "lang", "", "the references' language `CODE`: hi, hin, hi-IN, hin_Deva")
-	flags.StringArrayVar(&s.Metrics, "metric", nil, "a `SPEC` such as wer:norm=clean (repeatable); see 'tula metrics'")
-	flags.StringVar(&s.Recipe, "recipe", "", "the `NAME` of a list of metrics, which --metric adds to")
-	flags.StringVar(&s.Missing, "missing", "", "the `RULE` for an id with no prediction: refuse (the default) or empty")
-	flags.StringArrayVar(&s.By, "by", nil, "also score each value of the references' `FIELD` (repeatable)")
-	flags.StringVar(&s.Parts, "parts", "", "divide one file into parts by the values of `FIELD`, such as a language")
-	flags.StringArrayVar(&f.averages, "average", nil, "add a mean over the parts that match, as `NAME=GLOB` (repeatable)")
-	flags.StringVar(&f.equivalents, "equivalents", "", "a `FILE` whose lines list words, separated by tabs, that error rates count as the same")
+	addSettings(flags, &f.settings)
 	flags.IntVar(&f.resamples, "resamples", eval.DefaultResamples, "base intervals on `N` resamples; 0 leaves them out")
 	flags.BoolVar(&f.json, "json", false, "print JSON in place of the table")
 	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the numbers, on one line for each system")
@@ -55,16 +46,17 @@ func (f *scoreFlags) addTo(c *cobra.Command, page string) {
 	flags.BoolVar(&f.align, "align", false, "print references and predictions aligned, before the table")
 	flags.StringVar(&f.html, "html", "", "write "+page+" to `FILE`")
 	flags.StringVar(&f.segments, "segments", "", "write each segment's scores and counts to `FILE`, as JSON Lines")
-	flags.StringVar(&s.Format, "format", "", "the `FORMAT` of files whose extension names none, or REFERENCES,PREDICTIONS: "+strings.Join(input.Formats(), ", "))
-	flags.StringVar(&s.IDField, "id-field", "", "the `FIELD` that holds ids, or none to join rows by position")
-	flags.StringVar(&s.RefField, "ref-field", "", "the `FIELD` that holds references")
-	flags.StringVar(&s.PredField, "pred-field", "", "the `FIELD` that holds predictions")
 	_ = c.RegisterFlagCompletionFunc("task", cobra.FixedCompletions(task.All(), cobra.ShellCompDirectiveNoFileComp)) // It fails only for an unknown flag.
 }
 
-// check refuses flags that are wrong whatever the files hold, and reads --average.
+// check refuses flags that are wrong whatever the files hold.
 func (f *scoreFlags) check(predictions []string) error {
-	inputs := slices.Concat(f.refs, predictions, []string{f.src, f.equivalents})
+	inputs := slices.Concat(f.refs, predictions, []string{f.src})
+	for _, row := range settings.All() {
+		if row.Is(settings.File) {
+			inputs = append(inputs, *row.In(&f.settings).(*string))
+		}
+	}
 	switch {
 	case f.task == "":
 		return usageErrorf("say what is scored with --task: %s", strings.Join(task.All(), ", "))
@@ -81,16 +73,6 @@ func (f *scoreFlags) check(predictions []string) error {
 		if _, err := render.ParseTableFormat(f.table); err != nil {
 			return usageError{err}
 		}
-	}
-	for _, average := range f.averages {
-		name, pattern, ok := strings.Cut(average, "=")
-		if !ok {
-			return usageErrorf("--average %s has no name; write NAME=GLOB, as in --average 'into-english=*-en'", average)
-		}
-		if f.settings.Averages == nil {
-			f.settings.Averages = map[string][]string{}
-		}
-		f.settings.Averages[name] = append(f.settings.Averages[name], pattern)
 	}
 	if i := slices.IndexFunc(f.refs, isFolder); i >= 0 && len(f.refs) > 1 {
 		return usageErrorf("%s is a benchmark's folder, so it must be the only --ref", f.refs[i])

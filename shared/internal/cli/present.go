@@ -100,6 +100,6 @@ func (a *app) alignments(w io.Writer, evaluations []*eval.Evaluation) error {
 // warn prints warnings to standard error.
 func (a *app) warn(file string, warnings ...problem.Warning) {
 	for _, w := range warnings {
-		fmt.Fprintf(a.stderr, "tula: warning: %s\n", render.Printable(fmt.Sprintf("%s: %s (%s)", file, w.Message, w.Code)))
+		fmt.Fprintf(a.stderr, "tula: warning: %s\n", render.Printable(fmt.Sprintf("%s: %s (%s)", file, w.For(problem.Maintainer).Message, w.Code)))
 	}
 }

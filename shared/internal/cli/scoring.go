@@ -43,7 +43,7 @@ func (a *app) printFailure(ctx context.Context, asJSON bool, id eval.Identity, e
 	if cause == nil {
 		cause = problem.Errorf(problem.Internal, "%v", err)
 	}
-	_, _ = a.stdout.Write(eval.Failure(id, cause).JSON()) // err matters more than a failed write.
+	_, _ = a.stdout.Write(eval.Failure(id, cause.For(problem.Maintainer)).JSON()) // err matters more than a failed write.
 	return err
 }
 
@@ -51,7 +51,7 @@ func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evalua
 	files := &fileSystem{ctx: ctx, app: s.app}
 	paths := benchmark.Paths{
 		FS: files, References: slashed(s.flags.refs...), Predictions: slashed(predictions...),
-		Source: filepath.ToSlash(s.flags.src), Equivalents: filepath.ToSlash(s.flags.equivalents),
+		Source: filepath.ToSlash(s.flags.src), Equivalents: s.flags.settings.Equivalents,
 	}
 	s.id.System = paths.Name(paths.Predictions[0])
 	if err := s.flags.check(predictions); err != nil {

@@ -33,7 +33,7 @@ type job struct {
 	loaded
 	// Corpus is how formats 1 and 2 stored a benchmark without parts.
 	Corpus *input.Corpus `json:"corpus,omitempty"`
-	Shards []shard `json:"shards"`
+	Shards []shard       `json:"shards"`
 
 	name     string
 	snapshot []byte
