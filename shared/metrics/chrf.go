@@ -1,6 +1,10 @@
 package metrics
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/lang/text"
+)
 
 const (
 	chrfCharOrders = 6
@@ -24,9 +28,12 @@ func chrfDefinition() definition {
 	return definition{
 		name:       "chrf",
 		summary:    "F-score of character n-grams; with words=2, of word n-grams too",
-		options:    []option{{name: "words", values: []string{"0", "2"}}, tokOption("none"), caseOption("mixed")},
+		options:    []option{{name: "words", values: []string{"0", "2"}}, choice("tok", "none", append(text.Toks(), tokOfIndicTrans2)), caseOption("mixed")},
 		shorthands: []shorthand{{"chrf++", "words", "2"}},
 		build: func(s *settings) (formula, error) {
+			if s.values["tok"] == tokOfIndicTrans2 {
+				s.values["tok"] = resolveTokOfIndicTrans2(s.language)
+			}
 			v, err := s.textRules(letters)
 			words, orders := v, chrfCharOrders
 			words.unit = chrfWords
@@ -34,7 +41,7 @@ func chrfDefinition() definition {
 				orders += chrfWordOrders
 			}
 			measure := func(w *worker, p *pair, row []int64) { measureChrF(w, p, &words, row) }
-			return formula{rules: v, width: orders * chrfColumns, measure: measure, value: chrfValue}, err
+			return formula{rules: v, readsWords: orders > chrfCharOrders, width: orders * chrfColumns, measure: measure, value: chrfValue}, err
 		},
 	}
 }

@@ -40,6 +40,8 @@ type definition struct {
 	lowerIsBetter bool
 	options       []option
 	shorthands    []shorthand
+	// needs is what the metric reads. It may be left out if that is only words.
+	needs needs
 	// takesEquivalents is true for the error rates; see [Metric.WithEquivalents].
 	takesEquivalents bool
 	// build makes the formula. It writes whatever it resolves, such as an auto,
@@ -69,12 +71,16 @@ type shorthand struct{ name, option, value string }
 type formula struct {
 	// width is the number of columns that the functions below see.
 	width int
-	// view says how measure wants the texts. With the zero value it gets a nil
+	// rules says how measure wants the texts. With the zero value it gets a nil
 	// pair, and reads the worker's segment.
 	rules textRules
+	// readsWords is true if measure cuts texts into words that it does not get in its pair.
+	readsWords bool
+	// check, if not nil, refuses a segment that measure cannot take.
+	check func(*Segment) error
 	// limit, if not 0, is the most units that any text of a segment may have. A
 	// longer one never reaches measure, and makes the score undefined. A metric
-	// without a view counts for itself, and sets the worker's pastLimit.
+	// without a pair counts for itself, and sets the worker's pastLimit.
 	limit int
 	// measure fills a row of zeros. It is nil for a metric that needs a model.
 	measure func(w *worker, p *pair, row []int64)

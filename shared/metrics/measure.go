@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -23,7 +24,7 @@ func Measure(ctx context.Context, segments []Segment, metrics ...*Metric) ([]Row
 		if m.measure == nil {
 			return nil, problem.Errorf(problem.Unavailable, "%s needs a model, so Measure cannot run it; give the metric an Embedder", m.Name())
 		}
-		if err := m.checkEquivalents(); err != nil {
+		if err := cmp.Or(m.checkEquivalents(), m.checkSegments(segments)); err != nil {
 			return nil, err
 		}
 		rows[i] = Rows{Width: m.Width(), Data: make([]int64, m.Width()*len(segments))}

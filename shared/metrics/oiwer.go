@@ -26,14 +26,15 @@ func oiwerDefinition() definition {
 		o := &oiwer{rules: rules, exact: s.values["variant"] == "exact"}
 		rules.unit = 0 // measure reads the lattice itself
 		return formula{
-			rules:     rules,
-			width:     oiwerWidth,
-			limit:     oiwerLimit,
-			measure:   o.measure,
-			value:     func(sum []int64) float64 { return ratio(int64(getCounts(sum).Edits()), sum[oiwerLength]) },
-			details:   oiwerDetails,
-			undefined: noReferenceText,
-			align:     o.align,
+			rules:      rules,
+			readsWords: true,
+			width:      oiwerWidth,
+			limit:      oiwerLimit,
+			measure:    o.measure,
+			value:      func(sum []int64) float64 { return ratio(int64(getCounts(sum).Edits()), sum[oiwerLength]) },
+			details:    oiwerDetails,
+			undefined:  noReferenceText,
+			align:      o.align,
 		}, err
 	}
 	return definition{

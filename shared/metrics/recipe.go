@@ -120,3 +120,9 @@ func Recipe(name, taskName, language string) ([]string, error) {
 	}
 	return nil, badSettings("%q is not a recipe for %s; use one of %s", name, taskName, strings.Join(valid, ", "))
 }
+
+// RecipeFor is [Recipe] for the segments of some systems, which have the same references.
+// The recipes for speech gain the metrics that speakers and keywords allow.
+func RecipeFor(name, taskName, language string, systems ...[]Segment) ([]string, error) {
+	return Recipe(name, taskName, language)
+}

@@ -9,13 +9,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-const (
-	// langOption is accepted by every metric, and overrides the caller's language.
-	langOption = "lang"
-	// noLanguage is how a signature says that no language was given.
-	noLanguage = "und"
-)
-
 // settings holds a spec's options, with the defaults filled in.
 type settings struct {
 	values   map[string]string
@@ -43,6 +36,9 @@ func New(spec, language string) (*Metric, error) {
 		if err := d.readOptions(values, options); err != nil {
 			return nil, err
 		}
+	}
+	if err := checkSigned(values); err != nil {
+		return nil, err
 	}
 	s := &settings{values: values}
 	if language = cmp.Or(values[langOption], language); language != noLanguage {
@@ -85,7 +81,8 @@ func findDefinition(name string) (definition, map[string]string, error) {
 }
 
 func (d definition) readOptions(values map[string]string, options string) error {
-	known := append(slices.Clone(d.options), option{name: langOption, free: "language"})
+	known := append(slices.Clone(d.options), option{name: langOption, free: "language"},
+		option{name: refsOption, free: "number"}, option{name: rulesOption, free: "revision"})
 	if d.takesEquivalents {
 		known = append(known, option{name: equivalentsOption, free: "digest"})
 	}
@@ -116,22 +113,6 @@ func usage(options ...option) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (d definition) signature(s *settings) string {
-	parts := []string{d.name}
-	for _, o := range d.options {
-		if value := s.values[o.name]; value != "" && (!o.quiet || value != o.values[0]) {
-			parts = append(parts, o.name+"="+value)
-		}
-	}
-	if digest := s.values[equivalentsOption]; digest != "" {
-		parts = append(parts, equivalentsOption+"="+digest)
-	}
-	if s.usesLanguage {
-		parts = append(parts, langOption+"="+cmp.Or(s.language.String(), noLanguage))
-	}
-	return strings.Join(parts, ":")
 }
 
 func badSettings(format string, args ...any) error {
