@@ -34,8 +34,19 @@ func (o Origin) At(line int) string { return fmt.Sprintf("%s, %s %d", o.Name, o.
 
 // Errorf makes an error about one place.
 func (o Origin) Errorf(code problem.Code, line int, format string, args ...any) error {
-	return problem.Errorf(code, "%s: %s", o.At(line), fmt.Sprintf(format, args...))
+	return problem.Errorf(code, "%s: %s", o.At(line), problem.Phrase(format, args...))
 }
+
+// From says whose the file's text is.
+func (o Origin) From() problem.Origin {
+	if o.Secret {
+		return problem.Secret
+	}
+	return problem.Own
+}
+
+// Quote puts a text of this file, such as an id or a field's name, into a message.
+func (o Origin) Quote(s string) problem.Text { return problem.Quote(s, o.From()) }
 
 // Quote makes a user's id or field name safe and short enough for a message.
 func Quote(s string) string {
