@@ -19,6 +19,12 @@ const (
 	maxCharacters = 500_000
 )
 
+// Every document of the answer repeats the process id, so these two bound the answer's size.
+const (
+	maxIDBytes  = 256
+	maxDatasets = 1000
+)
+
 // Message is a request to ULCA's metrics service. Its other fields, such as modelId
 // and userId, are ignored.
 type Message struct {
@@ -64,6 +70,10 @@ func Parse(data []byte) (*Message, error) {
 		return nil, missingField("benchmarkDatasets")
 	case slices.ContainsFunc(m.Datasets, func(d Dataset) bool { return d.ID == "" }):
 		return nil, missingField("datasetId in one of its benchmarkDatasets")
+	case len(m.ProcessID) > maxIDBytes:
+		return nil, problem.Errorf(problem.TooLarge, "the message's benchmarkingProcessId is over the limit of %d bytes; give a shorter one", maxIDBytes)
+	case len(m.Datasets) > maxDatasets:
+		return nil, problem.Errorf(problem.TooLarge, "the message has more than %d datasets; send them in several messages", maxDatasets)
 	}
 	return &m, nil
 }

@@ -140,6 +140,9 @@ func TestParse(t *testing.T) {
 		strings.Replace(good, "[]", "[{}]", 1): "no datasetId",
 		strings.Replace(good, "[]", "3", 1):    "benchmarkDatasets cannot be a JSON number",
 		strings.Replace(good, "u", "\xe9", 1):  "not UTF-8",
+
+		strings.Replace(good, `"p"`, `"`+strings.Repeat("p", 20_000)+`"`, 1):                                  "limit of 256 bytes",
+		strings.Replace(good, "[]", "["+strings.Repeat(`{"datasetId": "d"},`, 1000)+`{"datasetId": "d"}]`, 1): "more than 1000 datasets",
 	} {
 		if _, err := Parse([]byte(message)); problem.As(err) == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q: got %v, want %q", message, err, says)
