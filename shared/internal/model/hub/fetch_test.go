@@ -244,3 +244,15 @@ func TestCutNeedsALayer(t *testing.T) {
 	_, err := store.Fetch(t.Context(), catalog.Entry{Name: toyName, Layer: catalog.NoLayer}, true)
 	wantBadSettings(t, err, "layer=<number>")
 }
+
+func TestWorkerUsesAPinnedModelForAJobThatNamesNoRevision(t *testing.T) {
+	for _, revision := range []string{strings.Repeat("1", 40), "refs/pr/1"} {
+		_, store := newHub(t)
+		pinned, err := store.Fetch(t.Context(), catalog.Entry{Name: toyName, Revision: revision, Layer: 1}, true)
+		check(t, err)
+		store.Download = false
+		if got, err := store.LocateBERT(t.Context(), catalog.Entry{Name: toyName, Layer: 1}); err != nil || got != pinned {
+			t.Errorf("pinned at %s: got %v, %v", revision, got, err)
+		}
+	}
+}

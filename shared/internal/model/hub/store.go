@@ -9,6 +9,7 @@ package hub
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -98,7 +99,7 @@ func (s *Store) LocateBERT(ctx context.Context, want catalog.Entry) (Model, erro
 	if s.Folders && isFolder(want.Name, files.ConfigJSON) {
 		return s.identify(want, Model{Dir: want.Name}, want.Name, files.Safetensors)
 	}
-	model, err := s.lookUp(want)
+	model, err := s.lookUp(want, files.Safetensors)
 	if err != nil {
 		return Model{}, err
 	}
@@ -120,7 +121,7 @@ func (s *Store) LocateCOMET(ctx context.Context, want catalog.Entry) (Model, err
 		}
 		return s.identify(want, Model{Dir: want.Name, Encoder: encoder}, encoder, files.HParams, files.Checkpoint)
 	}
-	model, err := s.lookUp(want)
+	model, err := s.lookUp(want, files.Checkpoint)
 	if err != nil {
 		return Model{}, err
 	}
@@ -133,7 +134,7 @@ func (s *Store) LocateCOMET(ctx context.Context, want catalog.Entry) (Model, err
 
 // IsCOMET reports whether a name is that of a folder or an installed model with COMET's files.
 func (s *Store) IsCOMET(want catalog.Entry) bool {
-	model, _ := s.lookUp(want)
+	model, _ := s.lookUp(want, files.HParams)
 	return s.Folders && files.Exists(want.Name, files.HParams) || files.Exists(model.Dir, files.HParams)
 }
 
@@ -149,7 +150,7 @@ func (s *Store) locateEncoder(ctx context.Context, dir string, mayBeFolder bool)
 		return settings.Encoder, nil
 	}
 	want := catalog.Entry{Name: catalog.Find(settings.Encoder).Name}
-	encoder, err := s.lookUp(want)
+	encoder, err := s.lookUp(want, files.ConfigJSON)
 	if err == nil && !files.Exists(encoder.Dir, files.ConfigJSON) {
 		encoder, err = s.fetch(ctx, want, files.ConfigJSON, func(r *repository, to Model) error { return s.fetchTokenizer(ctx, r, to, 0) })
 	}
@@ -190,12 +191,18 @@ func refPath(home, revision string) string {
 
 // lookUp says where a revision's files would be. It returns the zero Model for a
 // branch or tag that was never fetched.
-func (s *Store) lookUp(want catalog.Entry) (Model, error) {
+//
+// An image may hold a model only at a pinned revision. So where nothing can be downloaded,
+// asking for no revision finds the one commit that has the needed file.
+func (s *Store) lookUp(want catalog.Entry, needed string) (Model, error) {
 	home, err := s.home(want)
 	if err != nil {
 		return Model{}, err
 	}
 	commit := want.Revision
+	if installed, _ := fs.Glob(os.DirFS(home), "*/"+needed); commit == "" && !s.Download && len(installed) == 1 {
+		commit, _, _ = strings.Cut(installed[0], "/")
+	}
 	if !isCommit(commit) {
 		ref, _ := os.ReadFile(refPath(home, want.Revision))
 		if commit = string(ref); !isCommit(commit) {
