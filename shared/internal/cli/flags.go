@@ -22,6 +22,7 @@ type scoreFlags struct {
 	src       string
 	settings  settings.Settings
 	resamples int
+	noCache   bool
 
 	json, scoreOnly, align bool
 	table                  string
@@ -40,6 +41,7 @@ func (f *scoreFlags) addTo(c *cobra.Command, page string) {
 	flags.StringVar(&f.src, "src", "", "the `FILE` of sources, for COMET and to catch predictions that copy them")
 	addSettings(flags, &f.settings)
 	flags.IntVar(&f.resamples, "resamples", eval.DefaultResamples, "base intervals on `N` resamples; 0 leaves them out")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor keep the work of neural metrics in your cache folder")
 	flags.BoolVar(&f.json, "json", false, "print JSON in place of the table")
 	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the numbers, on one line for each system")
 	flags.StringVar(&f.table, "table", "", "print a table for a paper or a spreadsheet, in `FORMAT` csv, markdown or latex")

@@ -136,11 +136,15 @@ func (s *scoring) model() eval.ModelScorer {
 		return neural
 	})
 	var library *model.Library
+	store := model.UserCache(s.getenv)
+	if s.flags.noCache {
+		store = nil
+	}
 	return func(ctx context.Context, m *metrics.Metric, systems [][]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 		if library == nil {
 			library = s.library()
 		}
-		resolved, rows, err := library.Measure(ctx, m, 0, len(systems[0]), systems...)
+		resolved, rows, err := library.MeasureStored(ctx, store, m, 0, len(systems[0]), systems...)
 		if p := problem.As(err); byName && p != nil && p.Code == problem.Unavailable {
 			err = problem.Errorf(problem.BadSettings, "%s", p.Message)
 		}

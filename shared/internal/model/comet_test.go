@@ -142,10 +142,12 @@ type memoryStore map[string][]byte
 
 func (s memoryStore) Get(_ context.Context, key string) ([]byte, error) { return s[key], nil }
 
-func (s memoryStore) Put(_ context.Context, key string, data []byte) error {
-	s[key] = data
+func (s memoryStore) Update(_ context.Context, key string, change func([]byte) []byte) error {
+	s[key] = change(s[key])
 	return nil
 }
+
+func (memoryStore) Owner() string { return "" }
 
 func TestStoredVectorsChangeNoScore(t *testing.T) {
 	library, first, later := running(t), cometSegments(), cometSegments()
@@ -166,7 +168,7 @@ func TestStoredVectorsChangeNoScore(t *testing.T) {
 				}
 			}
 		}
-		if len(store) != entries+1 {
+		if len(store) != entries+2 { // one of vectors, and one of rows
 			t.Errorf("%s: two systems made %d entries", m.Name(), len(store)-entries)
 		}
 	}

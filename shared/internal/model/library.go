@@ -18,10 +18,10 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/model/catalog"
 	"github.com/tula-eval/tula/shared/internal/model/files"
 	"github.com/tula-eval/tula/shared/internal/model/hub"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -38,6 +38,15 @@ type Library struct {
 	// Only the last model that was used stays loaded: two would not fit a function's memory.
 	loaded   loadedModel
 	loadedAs loadKey
+}
+
+// UserCache returns the store in which a user of the command keeps scores and vectors.
+// It is nil if the user has no cache folder.
+func UserCache(getenv func(string) string) cache.Store {
+	if dir := hub.InCache(getenv, "scores"); dir != "" {
+		return cache.Folder{Dir: dir, MaxBytes: 4 << 30}
+	}
+	return nil
 }
 
 // Progress says how far a download or a measurement has come.
@@ -98,10 +107,8 @@ func (l *Library) Measure(ctx context.Context, m *metrics.Metric, from, to int, 
 	return l.MeasureStored(ctx, nil, m, from, to, systems...)
 }
 
-// MeasureStored is [Library.Measure] with a store for the vectors of references
-// and sources. A later call for the same range of the same benchmark reads them
-// from there, and computes only those of its predictions.
-func (l *Library) MeasureStored(ctx context.Context, store vectors.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+// MeasureStored is [Library.Measure] with a store that keeps its work for later calls.
+func (l *Library) MeasureStored(ctx context.Context, store cache.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 	k, ok := kinds()[m.Name()]
 	if !ok {
 		return nil, nil, fmt.Errorf("%s uses no model", m.Name())
@@ -120,7 +127,7 @@ func (l *Library) MeasureStored(ctx context.Context, store vectors.Store, m *met
 		return nil, nil, err
 	}
 	progress := func(done int) { l.Report(Progress{Label: k.label, Done: int64(done), Total: int64(to - from)}) }
-	return m.MeasureWith(ctx, vectors.Stored(store, m, l.loaded), from, to, progress, systems...)
+	return cache.Measure(ctx, store, m, l.loaded, from, to, progress, systems...)
 }
 
 // Check starts ONNX Runtime, or says with a [problem.Unavailable] how to get it.

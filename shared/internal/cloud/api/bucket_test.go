@@ -12,7 +12,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/local"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -126,7 +126,7 @@ func TestAStaleResultIsNotServed(t *testing.T) {
 
 func TestARunningResultIsNotFinal(t *testing.T) {
 	started := make(chan struct{}, 1)
-	r := newRig(t, local.Config{BERTScore: func(ctx context.Context, _ vectors.Store, _ *metrics.Metric, _, _ int, _ ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+	r := newRig(t, local.Config{BERTScore: func(ctx context.Context, _ cache.Store, _ *metrics.Metric, _, _ int, _ ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 		started <- struct{}{}
 		<-ctx.Done()
 		return nil, nil, ctx.Err()

@@ -14,7 +14,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -51,8 +51,8 @@ func (letters) Estimate(_ context.Context, triples [][3][]float32) ([]float64, e
 	return scores, nil
 }
 
-func measureByLetters(ctx context.Context, store vectors.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
-	return m.MeasureWith(ctx, vectors.Stored(store, m, letters{}), from, to, nil, systems...)
+func measureByLetters(ctx context.Context, store cache.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+	return cache.Measure(ctx, store, m, letters{}, from, to, nil, systems...)
 }
 
 func (w *world) file(key, name string) input.File {

@@ -13,7 +13,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -42,8 +42,8 @@ func (w *world) jobs() (names []string) {
 	return names
 }
 
-func failing(err error) func(context.Context, vectors.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
-	return func(context.Context, vectors.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+func failing(err error) func(context.Context, cache.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+	return func(context.Context, cache.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 		return nil, nil, err
 	}
 }
@@ -104,7 +104,7 @@ func TestAShardThatRunsOutOfTimeFailsTheJobAtOnce(t *testing.T) {
 		var cancel context.CancelFunc
 		w.ctx, cancel = context.WithTimeout(t.Context(), 900*time.Second)
 		defer cancel()
-		w.measure = func(ctx context.Context, _ vectors.Store, _ *metrics.Metric, _, _ int, _ ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+		w.measure = func(ctx context.Context, _ cache.Store, _ *metrics.Metric, _, _ int, _ ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 			<-ctx.Done()
 			return nil, nil, ctx.Err()
 		}

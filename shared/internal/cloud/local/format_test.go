@@ -20,7 +20,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -141,7 +141,7 @@ func checkRowsAndReport(t *testing.T, f *dispatch.Function, result *eval.Result)
 // The job's parts are all stored, and its message was still in the queue.
 func TestFormat1FinishesARunningJob(t *testing.T) {
 	s, f := openFormat1(t)
-	f.Measure = func(context.Context, vectors.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+	f.Measure = func(context.Context, cache.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 		return nil, nil, errors.New("a stored part was computed again")
 	}
 	shard := decoded[queue.Message](stored("shard.json"))

@@ -19,7 +19,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/cloud/stacktest"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -180,7 +180,7 @@ func TestAReadIsWholeWhileTheObjectIsReplaced(t *testing.T) {
 
 func TestAWorkerThatPanicsFailsOnlyItsJob(t *testing.T) {
 	t.Parallel()
-	s := serve(t, Config{BERTScore: func(context.Context, vectors.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+	s := serve(t, Config{BERTScore: func(context.Context, cache.Store, *metrics.Metric, int, int, ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
 		panic("a fault in the model")
 	}})
 	s.put("references/translation/news/ref.txt", "a b c d\n")

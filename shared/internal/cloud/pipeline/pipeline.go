@@ -23,7 +23,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -55,7 +55,7 @@ type Pipeline struct {
 // Measurer computes a neural metric's rows for segments[from:to] of each system. It
 // returns the metric with the model's revision in its signature. It may keep the
 // vectors of references and sources in store.
-type Measurer func(ctx context.Context, store vectors.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error)
+type Measurer func(ctx context.Context, store cache.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error)
 
 // ErrBusy hands the work back to Lambda or SQS, which try again later. It is the
 // result of an ordinary race, and does not mean that anything is wrong.

@@ -17,7 +17,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/model/vectors"
+	"github.com/tula-eval/tula/shared/internal/model/cache"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -52,8 +52,8 @@ func newRig(t testing.TB, taskName string) *rig {
 	for _, name := range task.All() {
 		r.Rechecks[name] = q
 	}
-	r.Measure = func(ctx context.Context, store vectors.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
-		return m.MeasureWith(ctx, vectors.Stored(store, m, letters{&r.embedded}), from, to, nil, systems...)
+	r.Measure = func(ctx context.Context, store cache.Store, m *metrics.Metric, from, to int, systems ...[]metrics.Segment) (*metrics.Metric, []metrics.Rows, error) {
+		return cache.Measure(ctx, store, m, letters{&r.embedded}, from, to, nil, systems...)
 	}
 	return r
 }

@@ -141,8 +141,8 @@ func TestALaterSystemEmbedsOnlyItsPredictions(t *testing.T) {
 	if first < 3 || r.embedded != 10 {
 		t.Errorf("the first system had %d shards and embedded %d texts, want 10", first, r.embedded)
 	}
-	if later := shardsOf("b.zip", "a much longer line than any other in the file\nb\nc\n"); later != first || r.embedded != 5 {
-		t.Errorf("the later system had %d shards and embedded %d texts, want %d and 5", later, r.embedded, first)
+	if later := shardsOf("b.zip", "a much longer line than any other in the file\nb\nc\n"); later != first || r.embedded != 3 { // the rows of the part that is the same are kept
+		t.Errorf("the later system had %d shards and embedded %d texts, want %d and 3", later, r.embedded, first)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/stats"
@@ -29,7 +28,7 @@ func (p *Pipeline) computeShard(ctx context.Context, j *job, plan *eval.Plan, in
 		return errUnfitShards
 	}
 	// The model is given all the part's segments, because idf counts every reference.
-	used, rows, err := p.Measure(ctx, vectorStore{p}, plan.Models[i].Metric, s.From, s.To, plan.Models[i].Systems[0])
+	used, rows, err := p.Measure(ctx, cacheOf(p, j), plan.Models[i].Metric, s.From, s.To, plan.Models[i].Systems[0])
 	if err != nil {
 		return err
 	}
@@ -90,25 +89,4 @@ func (p *Pipeline) joinColumn(ctx context.Context, j *job, work eval.ModelWork) 
 		return whole, errUnfitShards
 	}
 	return whole, nil
-}
-
-// vectorStore keeps the vectors of references and sources under work/, which no
-// submitter may read. An entry is named by its content, so workers that race to
-// write one do no harm.
-type vectorStore struct{ *Pipeline }
-
-func (s vectorStore) Get(ctx context.Context, key string) ([]byte, error) {
-	_, data, err := s.Bucket.Read(ctx, bucket.VectorsKey(key))
-	return data, s.warn(ctx, err)
-}
-
-func (s vectorStore) Put(ctx context.Context, key string, data []byte) error {
-	return s.warn(ctx, s.Bucket.Put(ctx, bucket.VectorsKey(key), bucket.Content{Body: data, Type: bucket.Binary}))
-}
-
-func (s vectorStore) warn(ctx context.Context, err error) error {
-	if err != nil && !errors.Is(err, bucket.ErrMissing) {
-		s.Log.WarnContext(ctx, "stored vectors could not be read or written, so they are computed again", "cause", transient.Describe(err))
-	}
-	return err
 }

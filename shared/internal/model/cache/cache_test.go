@@ -1,4 +1,4 @@
-package vectors
+package cache
 
 import (
 	"context"
@@ -6,9 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -46,14 +51,17 @@ func (*letters) Estimate(_ context.Context, triples [][3][]float32) (scores []fl
 type memory struct {
 	entries map[string][]byte
 	err     error
+	owner   string
 }
 
 func (m *memory) Get(_ context.Context, key string) ([]byte, error) { return m.entries[key], m.err }
 
-func (m *memory) Put(_ context.Context, key string, data []byte) error {
-	m.entries[key] = data
+func (m *memory) Update(_ context.Context, key string, change func([]byte) []byte) error {
+	m.entries[key] = change(m.entries[key])
 	return m.err
 }
+
+func (m *memory) Owner() string { return m.owner }
 
 const count = 300 // enough segments for several entries
 
@@ -79,7 +87,7 @@ func measure(t *testing.T, store Store, spec, revision string, segments []metric
 		t.Fatal(err)
 	}
 	model := &letters{revision: revision}
-	_, rows, err := m.MeasureWith(t.Context(), Stored(store, m, model), 0, count, nil, segments)
+	_, rows, err := Measure(t.Context(), store, m, model, 0, len(segments), nil, segments)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,7 +122,7 @@ func TestOtherModelsShareNoEntry(t *testing.T) {
 }
 
 func TestBadEntriesAreComputedAgain(t *testing.T) {
-	segments, predicted := system("a")
+	segments, _ := system("a")
 	want, all := measure(t, nil, "comet", "r1", segments)
 	for name, damage := range map[string]func(data, other []byte) []byte{
 		"missing":         func(_, _ []byte) []byte { return nil },
@@ -129,13 +137,101 @@ func TestBadEntriesAreComputedAgain(t *testing.T) {
 		for i, key := range keys {
 			store.entries[key] = damage(good[key], good[keys[(i+1)%len(keys)]])
 		}
-		for _, tokens := range []int{all, predicted} { // the first run also repairs the entries
+		for _, tokens := range []int{all, 0} { // the first run also repairs the entries
 			if got, embedded := measure(t, store, "comet", "r1", segments); !slices.Equal(got, want) || embedded != tokens {
 				t.Errorf("%s: embedded %d tokens, want %d; the rows are equal: %t", name, embedded, tokens, slices.Equal(got, want))
 			}
 		}
 	}
-	if got, _ := measure(t, &memory{map[string][]byte{}, errors.New("down")}, "comet", "r1", segments); !slices.Equal(got, want) {
+	if got, _ := measure(t, &memory{entries: map[string][]byte{}, err: errors.New("down")}, "comet", "r1", segments); !slices.Equal(got, want) {
 		t.Error("a store that fails changes the rows")
 	}
+}
+
+func TestOnlyChangedSegmentsAreMeasuredAgain(t *testing.T) {
+	for _, spec := range []string{"bertscore", "comet"} {
+		store := &memory{entries: map[string][]byte{}}
+		segments, _ := system("a")
+		_, first := measure(t, store, spec, "r1", segments)
+		segments[7].References, segments[150].Predictions, segments[280].Source = []string{"corrected"}, []string{"better"}, "mended"
+		segments = slices.Delete(segments, 20, 22)
+		want, _ := measure(t, nil, spec, "r1", segments)
+		if got, embedded := measure(t, store, spec, "r1", segments); !slices.Equal(got, want) || embedded == 0 || embedded > first/50 {
+			t.Errorf("%s: embedded %d tokens after %d; the rows are equal: %t", spec, embedded, first, slices.Equal(got, want))
+		}
+	}
+}
+
+func TestATeamGainsNothingFromAnothersRows(t *testing.T) {
+	store := &memory{entries: map[string][]byte{}, owner: "one team"}
+	segments, tokens := system("a")
+	measure(t, store, "bertscore", "r1", segments)
+	store.owner = "another"
+	if _, embedded := measure(t, store, "bertscore", "r1", segments); embedded != tokens {
+		t.Errorf("embedded %d tokens, want all %d of the predictions", embedded, tokens)
+	}
+}
+
+func TestKeptRowsEqualFreshOnesAfterAnyEdits(t *testing.T) {
+	for _, spec := range []string{"bertscore", "bertscore:idf=true", "comet"} {
+		m, _ := metrics.New(spec, "")
+		rng, store := rand.New(rand.NewPCG(1, 2)), &memory{entries: map[string][]byte{}}
+		word := func() string { return strings.Repeat(string(rune('a'+rng.IntN(20))), rng.IntN(3)) }
+		systems := [][]metrics.Segment{make([]metrics.Segment, count), make([]metrics.Segment, count)}
+		for round := range 40 {
+			share := []float64{1, 0.01, 0, 0.3, 0.02}[round%5]
+			for i := range count {
+				if rng.Float64() < share && (round == 0 || round%2 == 1) {
+					shared := metrics.Segment{References: []string{word(), word()}[:1+rng.IntN(2)], Source: "s" + word()}
+					systems[0][i], systems[1][i] = shared, shared
+				}
+				if rng.Float64() < share {
+					systems[rng.IntN(2)][i].Predictions = []string{word(), word()}[:rng.IntN(3)]
+				}
+			}
+			from := rng.IntN(count / 4)
+			to := count - rng.IntN(count/4)
+			_, want, _ := Measure(t.Context(), nil, m, &letters{revision: "r1"}, from, to, nil, systems...)
+			_, got, err := Measure(t.Context(), store, m, &letters{revision: "r1"}, from, to, nil, systems...)
+			if err != nil || !slices.Equal(got[0].Data, want[0].Data) || !slices.Equal(got[1].Data, want[1].Data) {
+				t.Fatalf("%s, round %d: the rows differ: %v", spec, round, err)
+			}
+		}
+	}
+}
+
+func TestFolderIsPrivateAndBounded(t *testing.T) {
+	folder := Folder{Dir: filepath.Join(t.TempDir(), "cache"), MaxBytes: 25}
+	for age, name := range []string{"used", "unused", "new"} {
+		if err := folder.Update(t.Context(), "vectors/"+name, func([]byte) []byte { return make([]byte, 10) }); err != nil {
+			t.Fatal(err)
+		}
+		_ = os.Chtimes(filepath.Join(folder.Dir, "vectors", name), time.Time{}, time.Unix(int64(age+1), 0))
+		_, _ = folder.Get(t.Context(), "vectors/used")
+	}
+	for name, mode := range map[string]os.FileMode{".": 0o700, "vectors/used": 0o600, "vectors/new": 0o600} {
+		if info, err := os.Stat(filepath.Join(folder.Dir, name)); err != nil || info.Mode().Perm() != mode {
+			t.Errorf("%s: %v, %v", name, info, err)
+		}
+	}
+	if _, err := folder.Get(t.Context(), "vectors/unused"); err == nil {
+		t.Error("the entry that was used longest ago is still there")
+	}
+}
+
+func TestRunsShareAFolderAtTheSameTime(t *testing.T) {
+	folder := Folder{Dir: t.TempDir(), MaxBytes: 200_000}
+	var runs sync.WaitGroup
+	for _, prefix := range []string{"a", "b", "a", "c"} {
+		runs.Go(func() {
+			segments, _ := system(prefix)
+			want, _ := measure(t, nil, "comet", "r1", segments)
+			for range 3 {
+				if got, _ := measure(t, folder, "comet", "r1", segments); !slices.Equal(got, want) {
+					t.Error("the rows differ")
+				}
+			}
+		})
+	}
+	runs.Wait()
 }
