@@ -25,6 +25,9 @@ func (s *Store) path(b Blob) string { return filepath.Join(s.dir, blobsFolder, b
 // WriteBlob streams r to disk. The caller must pass the blob to [Store.Put] or
 // [Store.Discard]. An error from r is returned as it is, and leaves no file.
 func (s *Store) WriteBlob(r io.Reader) (Blob, error) {
+	if err := s.reserve.fill(); err != nil {
+		return Blob{}, s.writeError(err)
+	}
 	b := Blob{File: rand.Text() + blobSuffix}
 	file, err := os.OpenFile(s.path(b), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -94,9 +97,9 @@ func (e *WriteError) Error() string {
 func (e *WriteError) Unwrap() error { return e.Err }
 
 // Full reports whether the cause is a lack of space or of quota.
-func (e *WriteError) Full() bool {
-	return errors.Is(e.Err, syscall.ENOSPC) || errors.Is(e.Err, syscall.EDQUOT)
-}
+func (e *WriteError) Full() bool { return isFull(e.Err) }
+
+func isFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 // WriteErrors counts the writes that the disk has refused since [Open].
 func (s *Store) WriteErrors() int64 { return s.writeErrors.Load() }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	"gopkg.in/mgo.v2/bson"
+	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // Format 1 is one bbolt file, as gofakes3's s3bolt back end writes it. It has a
@@ -32,6 +32,9 @@ type format1Object struct {
 // old file. ETags stay the same, so results still count as current.
 func (s *Store) migrate() error {
 	path, backup := filepath.Join(s.dir, format1Name), filepath.Join(s.dir, format1Backup)
+	if file, err := os.Stat(path); err == nil && file.Size() == 0 { // bbolt would take it for a new database
+		return errors.New("it is empty; " + restoreIt)
+	}
 	old, err := openDatabase(path)
 	if err != nil {
 		return err

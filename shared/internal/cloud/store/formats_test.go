@@ -15,7 +15,7 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	"gopkg.in/mgo.v2/bson"
+	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // The fixtures are stores as released versions wrote them. If a test here fails,
@@ -139,5 +139,33 @@ func TestFormat2OpensWholeAndUnchanged(t *testing.T) {
 	s.Close()
 	if !bytes.Equal(must(os.ReadFile(index)), unzipped("store2/index.db.gz")) {
 		t.Error("opening the store wrote to its index")
+	}
+}
+
+func TestADatabaseThatIsCutShortIsNamedAndLeftAlone(t *testing.T) {
+	for name, whole := range map[string][]byte{format1Name: unzipped("format1/bucket.db.gz"), indexName: unzipped("store2/index.db.gz")} {
+		used := len(bytes.TrimRight(whole, "\x00"))
+		for length := 0; length < used; length += max(used/13, 1) {
+			if length == 0 && name == indexName {
+				continue // which is how a new store begins
+			}
+			path := filepath.Join(t.TempDir(), name)
+			check(os.WriteFile(path, whole[:length], 0o600))
+			_, err := tryOpen(filepath.Dir(path), io.Discard)
+			if err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), "backup") || !bytes.Equal(must(os.ReadFile(path)), whole[:length]) {
+				t.Errorf("%s, cut to %d bytes: %v", name, length, err)
+			}
+		}
+	}
+}
+
+func TestADatabaseWithDamagedPagesIsRefused(t *testing.T) {
+	dir, data := t.TempDir(), unzipped("format1/bucket.db.gz")
+	for i := 2 * 4096; i < len(data); i++ { // all but the two headers
+		data[i] = 0xff
+	}
+	check(os.WriteFile(filepath.Join(dir, format1Name), data, 0o600))
+	if _, err := tryOpen(dir, io.Discard); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Error(err)
 	}
 }

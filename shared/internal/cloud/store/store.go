@@ -15,6 +15,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -30,12 +32,16 @@ const (
 	blobsFolder = "objects"
 )
 
-// The index has two tables. The second holds only the format.
+// The tables of the index.
 var (
 	objectsTable = []byte("objects")
-	aboutTable   = []byte("about")
+	deletedTable = []byte("deleted") // the keys that have ever been deleted; it may be missing
+	aboutTable   = []byte("about")   // it holds only the format
 	formatKey    = []byte("format")
 )
+
+// scratchFolder holds keys with random names, which are not worth remembering once deleted.
+const scratchFolder = "work/"
 
 // ErrMissing means that a key holds no object.
 var ErrMissing = errors.New("no such object")
@@ -46,6 +52,7 @@ type Store struct {
 	db      *bolt.DB
 	log     *slog.Logger
 	changed func(key string, deleted bool)
+	reserve reserve
 
 	writeErrors atomic.Int64
 	lastLogged  atomic.Int64 // when a write error was last logged, in Unix seconds
@@ -66,16 +73,8 @@ func (o Object) Exists() bool { return o.File != "" }
 // Open opens the store in dir, and creates or migrates it if necessary. It calls
 // changed after each write and each deletion.
 func Open(dir string, log *slog.Logger, changed func(key string, deleted bool)) (*Store, error) {
-	s := &Store{dir: dir, log: log, changed: changed}
-	err := os.MkdirAll(filepath.Join(dir, blobsFolder), 0o700)
-	if err == nil {
-		s.db, err = openDatabase(filepath.Join(dir, indexName))
-	}
-	if err == nil {
-		if err = s.prepare(); err != nil {
-			s.db.Close()
-		}
-	}
+	s := &Store{dir: dir, log: log, changed: changed, reserve: reserve{path: filepath.Join(dir, reserveName)}}
+	err := s.open()
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, fmt.Errorf("%s is in use by another tula serve; stop that one, or pass another --dir", dir)
@@ -85,9 +84,54 @@ func Open(dir string, log *slog.Logger, changed func(key string, deleted bool)) 
 	return s, nil
 }
 
+func (s *Store) open() (err error) {
+	// bbolt maps its files into memory, and panics on a page that is damaged.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s or %s is damaged (%v); %s", indexName, format1Name, cause, restoreIt)
+		}
+		if err != nil && s.db != nil {
+			s.db.Close()
+		}
+	}()
+	if err := os.MkdirAll(filepath.Join(s.dir, blobsFolder), 0o700); err != nil {
+		return err
+	}
+	if s.db, err = openDatabase(filepath.Join(s.dir, indexName)); err != nil {
+		return err
+	}
+	return s.prepare()
+}
+
+const restoreIt = "restore it from a backup, or pass another --dir"
+
 // openDatabase also locks the file against other processes.
 func openDatabase(path string) (*bolt.DB, error) {
+	if file, err := os.Stat(path); err == nil && file.Size() > 0 {
+		if err := checkLength(path, file.Size()); errors.Is(err, bolterrors.ErrTimeout) || errors.Is(err, os.ErrPermission) {
+			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%s is damaged (%w); %s", file.Name(), err, restoreIt)
+		}
+	}
 	return bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second})
+}
+
+// checkLength refuses a database that is shorter than its header says. Opened only
+// for reading, bbolt reads nothing but the header.
+func checkLength(path string, length int64) error {
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.View(func(tx *bolt.Tx) error {
+		if length < tx.Size() {
+			return fmt.Errorf("it is cut short, at %d of %d bytes", length, tx.Size())
+		}
+		return nil
+	})
 }
 
 // SkipSyncs makes writes faster, for a store that need not survive a power cut.
@@ -107,6 +151,16 @@ func (s *Store) Head(key string) (o Object, err error) {
 		err = ErrMissing
 	}
 	return o, err
+}
+
+// EverHeld reports whether a key holds an object, or once held one.
+func (s *Store) EverHeld(key string) (held bool, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		deleted := tx.Bucket(deletedTable)
+		held = tx.Bucket(objectsTable).Get([]byte(key)) != nil || deleted != nil && deleted.Get([]byte(key)) != nil
+		return nil
+	})
+	return held, err
 }
 
 // Get opens the object at key, or returns [ErrMissing]. The file stays readable
@@ -153,22 +207,27 @@ func (s *Store) Put(o Object, allowed Condition) (Object, error) {
 }
 
 // Delete removes the objects at keys, if allowed is nil or accepts every one of
-// them. A key that holds nothing is not an error.
+// them. A key that holds nothing is not an error. It works on a full disk too.
 func (s *Store) Delete(keys []string, allowed Condition) error {
 	var deleted []Object
-	err := s.update(func(tx *bolt.Tx) error {
+	remove := func(tx *bolt.Tx) error {
+		deleted = nil
 		for _, key := range keys {
 			o, err := lookUpIf(tx, key, allowed)
 			if err == nil && o.Exists() {
 				deleted = append(deleted, o)
-				err = tx.Bucket(objectsTable).Delete([]byte(key))
+				err = unrecord(tx, key)
 			}
 			if err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
+	err := s.update(remove)
+	for isFull(err) && s.reserve.release() {
+		err = s.update(remove)
+	}
 	if err != nil {
 		return err
 	}
@@ -219,4 +278,15 @@ func record(tx *bolt.Tx, o Object) error {
 		return err
 	}
 	return tx.Bucket(objectsTable).Put([]byte(o.Key), data)
+}
+
+func unrecord(tx *bolt.Tx, key string) error {
+	if err := tx.Bucket(objectsTable).Delete([]byte(key)); err != nil || strings.HasPrefix(key, scratchFolder) {
+		return err
+	}
+	deleted, err := tx.CreateBucketIfNotExists(deletedTable)
+	if err != nil {
+		return err
+	}
+	return deleted.Put([]byte(key), []byte{1})
 }
