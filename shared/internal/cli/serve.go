@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/local"
 	"github.com/tula-eval/tula/shared/internal/cloud/samlocal"
 	"github.com/tula-eval/tula/shared/internal/model"
@@ -33,6 +32,9 @@ accepts any credentials. Each upload is scored as it would be on AWS.`,
   aws --endpoint-url http://127.0.0.1:9000 s3 cp out.txt s3://tula/predictions/ocr/sample-hi/`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if f.MemoryMB < 1 || f.Timeout <= 0 {
+				return usageErrorf("--memory and --timeout must be above 0")
+			}
 			if f.neural {
 				models := model.FromEnvironment(a.getenv)
 				models.Folders = false // an uploaded benchmark.json must not read this machine's files
@@ -52,9 +54,10 @@ accepts any credentials. Each upload is scored as it would be on AWS.`,
 	flags.StringVar(&f.Dir, "dir", "tula-data", "the `folder` that keeps the bucket")
 	flags.StringVar(&f.S3, "s3", "127.0.0.1:9000", "the `address` of the S3 server")
 	flags.StringVar(&f.API, "api", "127.0.0.1:8080", "the `address` of the API and the pages")
-	flags.StringVar(&f.load, "load", "", "upload the references/ and predictions/ of this `folder` at the start")
+	flags.StringVar(&f.load, "load", "", "at the start, upload the files of this `folder` whose keys the bucket has never held")
+	flags.IntVar(&f.MemoryMB, "memory", local.DefaultMemoryMB, "take only the input that a function with this many `MB` would take")
+	flags.DurationVar(&f.Timeout, "timeout", local.DefaultTimeout, "the `time` that one file of predictions may take")
 	flags.BoolVar(&f.neural, "neural", false, "compute BERTScore and COMET for the benchmarks that ask for them")
-	flags.BoolVar(&f.neural, "bertscore", false, "the same as --neural")
 	flags.BoolVar(&f.NoEvents, "no-events", false, "store files without scoring them")
 	flags.BoolVar(&f.sam, "sam", false, "be the bucket and the queue for sam local, and print its commands")
 	return command
@@ -98,12 +101,15 @@ or the API:
 // serveUntilDone loads the first files, says where the server is, and waits for a signal.
 func (a *app) serveUntilDone(ctx context.Context, server *local.Server, f serveFlags, advice string) error {
 	if f.load != "" {
-		keys, err := local.Upload(ctx, bucket.Bucket{Client: server.Client, Name: local.BucketName}, os.DirFS(f.load))
-		if err == nil && len(keys) == 0 {
+		loaded, left, err := server.Load(ctx, os.DirFS(f.load))
+		if err == nil && loaded+left == 0 {
 			err = errors.New("it has no files under references/ or predictions/; give a folder that is laid out like the bucket, such as testdata/samples")
 		}
 		if err != nil {
 			return fmt.Errorf("--load %s: %w", f.load, err)
+		}
+		if left > 0 {
+			fmt.Fprintf(a.stderr, "tula: --load left out %d of %d files, because the bucket has held their keys before; to replace one, upload it\n", left, loaded+left)
 		}
 	}
 	fmt.Fprintf(a.stdout, "S3   %s  (bucket %s, kept in %s)\nAPI  %s\n%s", server.S3URL, local.BucketName, render.Printable(f.Dir), server.APIURL, advice)

@@ -2,23 +2,39 @@ package local
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
-// backlog is a first-in, first-out queue with no limit on its length, so that an
-// upload never waits for scoring.
+// backlog is a queue with no limit on its length, so that an upload never waits for
+// scoring. It has a line for each benchmark, and the lines take turns. One line never
+// has all the consumers, unless there is only one.
 type backlog[T any] struct {
+	consumers int
+
 	mu    sync.Mutex
-	items []T
-	ready chan struct{} // holds a token while there may be items
+	lines []*line[T]    // the next to be served is first
+	ready chan struct{} // holds a token while there may be items to take
 }
 
-func newBacklog[T any]() *backlog[T] { return &backlog[T]{ready: make(chan struct{}, 1)} }
+type line[T any] struct {
+	benchmark string
+	items     []T
+	consumers int // that are working on its items
+}
 
-func (b *backlog[T]) push(item T) {
+func newBacklog[T any](consumers int) *backlog[T] {
+	return &backlog[T]{consumers: consumers, ready: make(chan struct{}, 1)}
+}
+
+func (b *backlog[T]) push(benchmark string, item T) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.items = append(b.items, item)
+	if i := slices.IndexFunc(b.lines, func(l *line[T]) bool { return l.benchmark == benchmark }); i >= 0 {
+		b.lines[i].items = append(b.lines[i].items, item)
+	} else {
+		b.lines = append(b.lines, &line[T]{benchmark: benchmark, items: []T{item}})
+	}
 	b.signal()
 }
 
@@ -38,14 +54,33 @@ func (b *backlog[T]) wait(ctx context.Context) bool {
 	return ctx.Err() == nil
 }
 
-// take removes and returns up to limit items.
-func (b *backlog[T]) take(limit int) []T {
+// serve calls handle with up to limit items of the next line that may have a consumer.
+func (b *backlog[T]) serve(limit int, handle func([]T)) {
+	l, items := b.take(limit)
+	if l == nil {
+		return
+	}
+	handle(items)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	n := min(limit, len(b.items))
-	items := b.items[:n:n]
-	if b.items = b.items[n:]; len(b.items) > 0 {
-		b.signal()
+	if l.consumers--; l.consumers == 0 && len(l.items) == 0 {
+		b.lines = slices.DeleteFunc(b.lines, func(other *line[T]) bool { return other == l })
 	}
-	return items
+	b.signal()
+}
+
+func (b *backlog[T]) take(limit int) (*line[T], []T) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	i := slices.IndexFunc(b.lines, func(l *line[T]) bool { return len(l.items) > 0 && l.consumers < max(b.consumers-1, 1) })
+	if i < 0 {
+		return nil, nil
+	}
+	l := b.lines[i]
+	b.lines = append(slices.Delete(b.lines, i, i+1), l)
+	n := min(limit, len(l.items))
+	items := l.items[:n:n]
+	l.items, l.consumers = l.items[n:], l.consumers+1
+	b.signal() // another consumer may find more
+	return l, items
 }

@@ -39,11 +39,16 @@ type Config struct {
 	S3, API string
 	// NoEvents stores files without scoring them.
 	NoEvents bool
+	// MemoryMB and Timeout are those of a task's function, and set its limits on input.
+	// Zero means the template's default.
+	MemoryMB int
+	Timeout  time.Duration
 	// BERTScore computes shards. If it is nil, BERTScore is off.
 	BERTScore pipeline.Measurer
 	Log       *slog.Logger // may be nil
 
-	retryWait time.Duration // tests shorten it
+	retryWait time.Duration                     // tests shorten it
+	adapt     func(map[string]dispatch.Handler) // tests make a handler fail with it
 }
 
 // Server is a running service.
@@ -66,10 +71,13 @@ func Start(c Config) (_ *Server, err error) {
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{runner: newRunner(c.Log, cmp.Or(c.retryWait, time.Second))}
-	changed := s.runner.changed
-	if c.NoEvents {
-		changed = func(string, bool) {}
+	c.MemoryMB, c.Timeout, c.retryWait = cmp.Or(c.MemoryMB, DefaultMemoryMB), cmp.Or(c.Timeout, DefaultTimeout), cmp.Or(c.retryWait, time.Second)
+	s := &Server{runner: newRunner(c)}
+	changed := func(key string, deleted bool) {
+		s.runner.tries.changed(key)
+		if !c.NoEvents {
+			s.runner.changed(key, deleted)
+		}
 	}
 	if s.store, err = store.Open(c.Dir, c.Log, changed); err != nil {
 		return nil, err
@@ -85,6 +93,9 @@ func Start(c Config) (_ *Server, err error) {
 		}
 	}()
 
+	if s.runner.tries, err = openTries(c.Dir); err != nil {
+		return nil, err
+	}
 	if s.S3URL, err = s.listen("--s3", c.S3, objectPolicy, s3server.New(BucketName, s.store, c.Log)); err != nil {
 		return nil, err
 	}
@@ -102,6 +113,9 @@ func Start(c Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.runner.handlers, s.runner.writeErrors = handlersOf(f), s.store.WriteErrors
+	if c.adapt != nil {
+		c.adapt(s.runner.handlers)
+	}
 	s.running.Go(func() { s.runner.run(ctx) })
 	return s, nil
 }

@@ -5,9 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,17 +16,19 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
+	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 )
 
 // runner stands in for Lambda and SQS. It calls the real handlers with the events
-// that AWS would send, and retries them as AWS would, but sooner. It keeps nothing
+// that AWS would send, and retries them as AWS would, but sooner. Its queues are not
 // on disk: [Server.resume] makes up for that.
 type runner struct {
 	log      *slog.Logger
 	handlers map[string]dispatch.Handler // by function
+	tries    *tries
 	// writeErrors counts the writes that the disk has refused so far.
-	writeErrors func() int64
-	retryWait   time.Duration
+	writeErrors        func() int64
+	timeout, retryWait time.Duration
 
 	events *backlog[event]
 	queues map[string]*localQueue // by URL
@@ -49,10 +50,14 @@ const (
 	redriveWaits = 60
 )
 
-func newRunner(log *slog.Logger, retryWait time.Duration) *runner {
-	r := &runner{log: log, retryWait: retryWait, events: newBacklog[event](), queues: map[string]*localQueue{}}
+func newRunner(c Config) *runner {
+	r := &runner{log: c.Log, timeout: c.Timeout, retryWait: c.retryWait, events: newBacklog[event](concurrentEvents), queues: map[string]*localQueue{}}
 	for url, settings := range queues() {
-		r.queues[url] = &localQueue{settings, newBacklog[dispatch.Delivery](), url}
+		consumers := 1
+		if scores(settings.function) {
+			consumers = 2 // one is always free for another benchmark
+		}
+		r.queues[url] = &localQueue{settings, newBacklog[dispatch.Delivery](consumers), url}
 	}
 	return r
 }
@@ -60,34 +65,34 @@ func newRunner(log *slog.Logger, retryWait time.Duration) *runner {
 // run delivers events and messages until ctx ends.
 func (r *runner) run(ctx context.Context) {
 	var group sync.WaitGroup
-	for range concurrentEvents {
+	for range r.events.consumers {
 		group.Go(func() {
 			for r.events.wait(ctx) {
-				for _, e := range r.events.take(1) {
-					r.deliverEvent(ctx, e)
-				}
+				r.events.serve(1, func(one []event) { r.deliverEvent(ctx, one[0]) })
 			}
 		})
 	}
 	for _, q := range r.queues {
-		group.Go(func() {
-			for q.wait(ctx) {
-				// A burst of uploads should give one leaderboard, not one for each upload.
-				for end := time.Now().Add(q.window); r.scoring.Load() > 0 && time.Now().Before(end) && ctx.Err() == nil; {
-					time.Sleep(pollInterval)
-				}
-				if batch := q.take(q.batchSize); len(batch) > 0 {
-					r.deliverBatch(ctx, q, batch)
-				}
-			}
-		})
+		for range q.consumers {
+			group.Go(func() { r.consume(ctx, q) })
+		}
 	}
 	group.Wait()
 }
 
+func (r *runner) consume(ctx context.Context, q *localQueue) {
+	for q.wait(ctx) {
+		// A burst of uploads should give one leaderboard, not one for each upload.
+		for end := time.Now().Add(q.window); r.scoring.Load() > 0 && time.Now().Before(end) && ctx.Err() == nil; {
+			time.Sleep(pollInterval)
+		}
+		q.serve(q.batchSize, func(batch []dispatch.Delivery) { r.deliverBatch(ctx, q, batch) })
+	}
+}
+
 // count adds n to the work that a function has left.
 func (r *runner) count(function string, n int64) {
-	if function != keeper && function != worker {
+	if scores(function) {
 		r.scoring.Add(n)
 	}
 	r.pending.Add(n)
@@ -96,24 +101,41 @@ func (r *runner) count(function string, n int64) {
 // changed takes a change in the bucket.
 func (r *runner) changed(key string, deleted bool) {
 	if e, ok := route(dispatch.Change{Bucket: BucketName, Key: key, Deleted: deleted}); ok {
+		e.key = key
 		r.count(e.function, 1)
-		r.events.push(e)
+		r.events.push(benchmarkOf(key), e)
 	}
 }
 
 func (r *runner) send(url string, message dispatch.Delivery) {
 	message.ID = cmp.Or(message.ID, rand.Text())
 	r.count(r.queues[url].function, 1)
-	r.queues[url].push(message)
+	r.queues[url].add(message)
+}
+
+func (q *localQueue) add(message dispatch.Delivery) {
+	q.push(benchmarkOf(q.subjectOf(message).key), message)
+}
+
+// subjectOf is empty for the keeper's messages, so that one batch can hold them all.
+func (q *localQueue) subjectOf(d dispatch.Delivery) subject {
+	var m queue.Message
+	if q.function == keeper || json.Unmarshal([]byte(d.Body), &m) != nil {
+		return subject{}
+	}
+	if m.Kind == queue.Shard {
+		return subject{string(m.Key), d.Body}
+	}
+	return subject{key: string(m.Key)}
 }
 
 func (r *runner) deliverEvent(ctx context.Context, e event) {
-	o := r.invoke(ctx, e.function, e.payload)
+	o := r.invoke(ctx, e.function, subject{key: e.key}, e.payload)
 	if !o.diskFailed {
 		e.tries++
 	}
-	if o.err != nil && e.tries < eventTries {
-		time.AfterFunc(r.retryWait, func() { r.events.push(e) })
+	if o.err != nil && e.tries < eventTries && !errors.Is(o.err, errFatal) {
+		time.AfterFunc(r.retryWait, func() { r.events.push(benchmarkOf(e.key), e) })
 		return
 	}
 	if o.err != nil {
@@ -126,14 +148,14 @@ func (r *runner) deliverBatch(ctx context.Context, q *localQueue, batch []dispat
 	for i := range batch {
 		batch[i].Count++
 	}
-	o := r.invoke(ctx, q.function, dispatch.Batch(q.url, batch...))
+	o := r.invoke(ctx, q.function, q.subjectOf(batch[0]), dispatch.Batch(q.url, batch...))
 	for _, message := range batch {
 		switch {
 		case o.err == nil && !slices.Contains(o.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: message.ID}):
 		case o.diskFailed: // as a new message, because the handlers count tries by the id
 			r.send(q.url, dispatch.Delivery{Body: message.Body})
-		case message.Count < q.maxReceives:
-			time.AfterFunc(r.retryWait, func() { q.push(message) })
+		case message.Count < q.maxReceives && !errors.Is(o.err, errFatal):
+			time.AfterFunc(r.retryWait, func() { q.add(message) })
 			continue
 		case q.failures != "":
 			r.send(q.failures, message) // with its count, as in SQS
@@ -144,39 +166,6 @@ func (r *runner) deliverBatch(ctx context.Context, q *localQueue, batch []dispat
 		}
 		r.count(q.function, -1)
 	}
-}
-
-// outcome is how an invocation ended.
-type outcome struct {
-	events.SQSEventResponse
-	err error
-	// diskFailed says that it failed while the disk was refusing writes. Such a try
-	// does not count, so the work waits for the disk however long that takes.
-	diskFailed bool
-}
-
-func (r *runner) invoke(ctx context.Context, function string, payload json.RawMessage) (o outcome) {
-	before, started := r.writeErrors(), time.Now()
-	o.SQSEventResponse, o.err = r.call(ctx, function, payload)
-	if o.diskFailed = (o.err != nil || len(o.BatchItemFailures) > 0) && r.writeErrors() != before; o.diskFailed {
-		// The next item would fail too, so do not spend the processor on it at once.
-		select {
-		case <-ctx.Done():
-		case <-time.After(max(r.retryWait, time.Since(started))):
-		}
-	}
-	return o
-}
-
-// call confines a panic to one invocation, as Lambda does.
-func (r *runner) call(ctx context.Context, function string, payload json.RawMessage) (response events.SQSEventResponse, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.log.Error("a handler panicked", "function", function, "stack", string(debug.Stack()))
-			err = fmt.Errorf("a panic of type %T", cause)
-		}
-	}()
-	return r.handlers[function](ctx, payload)
 }
 
 // SendMessageBatch takes a handler's messages.

@@ -19,7 +19,8 @@ import (
 )
 
 func TestAMessageKeepsItsCountInTheFailureQueueAndIsTriedAgainAfterThat(t *testing.T) {
-	r, counts := newRunner(slog.New(slog.DiscardHandler), 0), make(chan string)
+	r, counts := newRunner(Config{Log: slog.New(slog.DiscardHandler)}), make(chan string)
+	r.tries = must(openTries(t.TempDir()))
 	r.writeErrors = func() int64 { return 0 }
 	failing := func(function string) dispatch.Handler {
 		return func(ctx context.Context, payload json.RawMessage) (events.SQSEventResponse, error) {

@@ -2,6 +2,7 @@ package local
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,12 +20,22 @@ const (
 	worker = "bertscore"
 )
 
+// scores reports whether a function is one of a task.
+func scores(function string) bool { return function != keeper && function != worker }
+
+// The defaults of the template's MemorySize and Timeout.
+const (
+	DefaultMemoryMB = 3008
+	DefaultTimeout  = 900 * time.Second
+)
+
 // eventTries is how often Lambda runs a function for one S3 event.
 const eventTries = 3
 
 // event is an asynchronous invocation of a function.
 type event struct {
 	function string
+	key      string
 	payload  json.RawMessage
 	tries    int
 }
@@ -74,8 +85,11 @@ func handlersOf(f *dispatch.Function) map[string]dispatch.Handler {
 
 // getenv is the functions' environment.
 func (c Config) getenv(name string) string {
-	if name == dispatch.EnvBucket {
+	switch name {
+	case dispatch.EnvBucket:
 		return BucketName
+	case dispatch.EnvMemory:
+		return strconv.Itoa(c.MemoryMB)
 	}
 	if _, isQueue := queues()[name]; isQueue && (name != dispatch.EnvShardQueue || c.BERTScore != nil) {
 		return name
