@@ -94,6 +94,7 @@ deploy:
 	$(MAKE) sam-build
 	sam deploy --stack-name $(STACK) --resolve-s3 $(if $(filter on,$(BERTSCORE)),--resolve-image-repos) \
 		--capabilities CAPABILITY_IAM --no-fail-on-empty-changeset $(OVERRIDES)
+	go run ./shared/cmd/tula check --bucket $(BUCKET)
 
 # sam local runs the functions on this machine's processor.
 sam-build-local:

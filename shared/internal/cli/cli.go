@@ -91,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.tokenizeCommand(),
 		a.metricsCommand(),
 		a.serveCommand(),
+		a.checkCommand(),
 		a.modelsCommand(),
 	)
 	return root

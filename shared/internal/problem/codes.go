@@ -19,6 +19,7 @@ const (
 	Unauthorized       Code = "unauthorized"
 	Forbidden          Code = "forbidden"
 	TooManySubmissions Code = "too_many_submissions"
+	Incomplete         Code = "incomplete"
 	NotOpen            Code = "not_open"
 	Closed             Code = "closed"
 	AlreadyExists      Code = "already_exists"
@@ -67,6 +68,7 @@ var sentences = map[Code]string{
 	Unauthorized:       "The request has no valid token.",
 	Forbidden:          "The token does not allow this request.",
 	TooManySubmissions: "The team had no submission left.",
+	Incomplete:         "Some of the system's files have not come yet.",
 	NotOpen:            "The file came before the benchmark opened.",
 	Closed:             "The file came after the benchmark closed.",
 	AlreadyExists:      "The name is already in use.",

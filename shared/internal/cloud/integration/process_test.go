@@ -50,7 +50,7 @@ func isolated(more map[string]string) []string {
 		"AWS_EC2_METADATA_DISABLED": "true", "AWS_ENDPOINT_URL": "http://127.0.0.1:9", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 		"SAM_CLI_TELEMETRY": "0", "ORT_DISABLE_TELEMETRY": "1", "MINIO_UPDATE": "off",
 	}
-	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "TULA_MODELS", "TULA_ONNXRUNTIME", "DOCKER_HOST", "GOCACHE", "GOMODCACHE", "GOPATH"} {
+	for _, name := range []string{"PATH", "HOME", "XDG_CACHE_HOME", "TULA_MODELS", "TULA_ONNXRUNTIME", "DOCKER_HOST", "SAM_SKIP_PULL_IMAGE", "GOCACHE", "GOMODCACHE", "GOPATH"} {
 		if value := os.Getenv(name); value != "" {
 			env[name] = value
 		}

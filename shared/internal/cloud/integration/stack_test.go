@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +54,13 @@ func TestStack(t *testing.T) {
 		}
 	})
 	t.Run("the API", r.testAPI)
+	t.Run("tula check passes", func(t *testing.T) {
+		command := exec.CommandContext(t.Context(), built(t, "tula"), "check", "--bucket", r.bucket.Name, "--timeout", "2m")
+		command.Env = isolated(map[string]string{"AWS_ENDPOINT_URL_S3": r.env["AWS_ENDPOINT_URL_S3"]})
+		if out, err := command.CombinedOutput(); err != nil || !bytes.HasSuffix(out, []byte("ok  clean up\n")) {
+			t.Errorf("%v: %s", err, out)
+		}
+	})
 	t.Run("logs are JSON without users' text", r.testLogs)
 
 	const key = "predictions/ocr/faulty/a.txt"
