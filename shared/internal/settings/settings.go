@@ -17,23 +17,23 @@ import (
 // Settings is a benchmark.json, or the flags that say the same. An empty field keeps
 // its default. The tags are the table: see [Setting] for what they mean.
 type Settings struct {
-	Language   string              `json:"language,omitempty" flag:"lang CODE" is:"scoring part request" help:"the references' language, such as hi, hin, hi-IN or hin_Deva"`
-	Recipe     string              `json:"recipe,omitempty" flag:"recipe NAME" is:"scoring request" help:"a named list of metrics"`
-	Metrics    []string            `json:"metrics,omitempty" flag:"metric SPEC" is:"scoring request" help:"a metric, such as wer:norm=clean; it follows those of the recipe"`
-	Primary    string              `json:"primary,omitempty" flag:"primary SPEC" is:"scoring request" help:"the metric that ranks the systems and leads each table"`
+	Language   string              `json:"language,omitempty" flag:"lang CODE" is:"scoring part" help:"the references' language, such as hi, hin, hi-IN or hin_Deva"`
+	Recipe     string              `json:"recipe,omitempty" flag:"recipe NAME" is:"scoring" help:"a named list of metrics"`
+	Metrics    []string            `json:"metrics,omitempty" flag:"metric SPEC" is:"scoring" help:"a metric, such as wer:norm=clean; it follows those of the recipe"`
+	Primary    string              `json:"primary,omitempty" flag:"primary SPEC" is:"scoring" help:"the metric that ranks the systems and leads each table"`
 	Missing    string              `json:"missing,omitempty" flag:"missing RULE" is:"reading part" choices:"refuse empty" help:"what to do with an id that has no prediction; the default is refuse"`
 	By         []string            `json:"by,omitempty" flag:"by FIELD" is:"scoring part" help:"also score each value of a field of the references"`
 	Where      []string            `json:"where,omitempty" flag:"where FIELD=VALUE" is:"reading part" help:"score only the rows that have this value, or with != those that do not"`
-	ResampleBy string              `json:"resample_by,omitempty" flag:"resample-by FIELD" is:"scoring part request" help:"the field whose values intervals and tests draw, or segment"`
+	ResampleBy string              `json:"resample_by,omitempty" flag:"resample-by FIELD" is:"scoring part" help:"the field whose values intervals and tests draw, or segment"`
 	Format     string              `json:"format,omitempty" flag:"format FORMAT" is:"reading part" help:"the format of files whose extension names none; or two, for the references and the predictions, as in kaldi,lines"`
 	IDField    string              `json:"id_field,omitempty" flag:"id-field FIELD" is:"reading part" help:"the field that holds ids, or none to pair rows by position"`
 	RefField   string              `json:"ref_field,omitempty" flag:"ref-field FIELD" is:"reading part" help:"the field that holds references"`
 	PredField  string              `json:"pred_field,omitempty" flag:"pred-field FIELD" is:"reading part" help:"the field that holds predictions"`
-	Strip      []string            `json:"strip,omitempty" flag:"strip WHAT" is:"reading part request" choices:"reasoning fences tokens timestamps speakers subwords markdown" help:"remove from both sides what is not text"`
-	Extract    string              `json:"extract,omitempty" flag:"extract REGEX" is:"reading part request" help:"keep only the first group of this pattern in each prediction"`
-	Guard      string              `json:"guard,omitempty" flag:"guard SWITCH" is:"reading part request" choices:"on off" help:"with off, score the text whatever it looks like"`
+	Strip      []string            `json:"strip,omitempty" flag:"strip WHAT" is:"reading part" choices:"reasoning fences tokens timestamps speakers subwords markdown" help:"remove from both sides what is not text"`
+	Extract    string              `json:"extract,omitempty" flag:"extract REGEX" is:"reading part" help:"keep only the first group of this pattern in each prediction"`
+	Guard      string              `json:"guard,omitempty" flag:"guard SWITCH" is:"reading part" choices:"on off" help:"with off, score the text whatever it looks like"`
 	Parts      string              `json:"parts,omitempty" flag:"parts FIELD" is:"reading" help:"divide one file into parts by the values of a field, such as a language"`
-	Averages   map[string][]string `json:"averages,omitempty" flag:"average NAME=GLOB" is:"scoring request" help:"add a mean over the parts whose names match"`
+	Averages   map[string][]string `json:"averages,omitempty" flag:"average NAME=GLOB" is:"scoring" help:"add a mean over the parts whose names match"`
 	References []string            `json:"references,omitempty" is:"reading part" help:"the files of the folder that are references, in place of all that are named ref*"`
 
 	Equivalents string `json:"equivalents,omitempty" flag:"equivalents FILE" is:"scoring file" help:"lines of words, separated by tabs, that error rates count as the same"`
@@ -62,8 +62,6 @@ const (
 	Rule Trait = "rule"
 	// OfPart may stand in a part's own benchmark.json.
 	OfPart Trait = "part"
-	// InRequest may be set by a request to the API. The others could show a submitter the references.
-	InRequest Trait = "request"
 	// File names a side file of the benchmark.
 	File Trait = "file"
 	// Time is written as in RFC 3339.
