@@ -66,7 +66,7 @@ func (a *answer[T]) orLink(ctx context.Context, s *server, key string) (*answer[
 	if len(a.Body) <= maxBody {
 		return a, nil
 	}
-	link, err := s.Presigner.PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.Pipeline.Bucket.Name, Key: &key}, s3.WithPresignExpires(linkLifetime))
+	link, err := s.presigner.PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.Bucket.Name, Key: &key}, s3.WithPresignExpires(linkLifetime))
 	if err != nil {
 		return nil, transient.Of("s3:PresignGetObject", err)
 	}

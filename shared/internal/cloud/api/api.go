@@ -5,8 +5,7 @@
 // So only the path decides which keys a request touches: each name in it becomes one
 // step of a key, and no path is cleaned or redirected to another.
 //
-// The API only stores uploads. The bucket's events start their scoring, as they do
-// for a file that is uploaded to S3 directly.
+// Package service does the work. This package turns it into routes and statuses.
 package api
 
 import (
@@ -26,6 +25,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -45,16 +45,17 @@ type Config struct {
 }
 
 type server struct {
-	Config
-	mux *http.ServeMux
-	api huma.API
+	service.Service
+	presigner *s3.PresignClient
+	mux       *http.ServeMux
+	api       huma.API
 }
 
 // New returns the handler of every route.
 func New(config Config) http.Handler {
-	s := &server{Config: config, mux: http.NewServeMux()}
+	s := &server{Service: service.Service{Pipeline: config.Pipeline}, presigner: config.Presigner, mux: http.NewServeMux()}
 	s.api = humago.New(s.mux, humaConfig())
-	s.api.UseMiddleware(s.checkBody)
+	s.api.UseMiddleware(checkBody)
 	s.addRoutes()
 	correctSchemas(s.api.OpenAPI().Components.Schemas)
 	return s
@@ -110,7 +111,7 @@ func sameRoute(a, b string) bool {
 
 func (s *server) methodsFor(r *http.Request) string {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 		if _, route := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); route != "" {
 			allowed = append(allowed, method)
 		}
@@ -135,7 +136,7 @@ func checkQuery(target *url.URL) *refusal {
 // recoverPanic answers 500 after a panic. Its value may hold a user's text, so only its type is logged.
 func (s *server) recoverPanic(ctx context.Context, w http.ResponseWriter) {
 	if value := recover(); value != nil {
-		s.Pipeline.Log.ErrorContext(ctx, "a request panicked", "type", fmt.Sprintf("%T", value), "stack", string(debug.Stack()))
+		s.Log.ErrorContext(ctx, "a request panicked", "type", fmt.Sprintf("%T", value), "stack", string(debug.Stack()))
 		internalError().write(w)
 	}
 }

@@ -2,26 +2,28 @@ package api
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"mime"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
-	strictjson "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
+// jsonInput leaves a body to its handler, which decodes it strictly.
+type jsonInput struct {
+	RawBody []byte `contentType:"application/json"`
+}
+
 // checkBody reads a body before huma does. huma would accept any Content-Type for
 // a file, answer 500 to a broken upload, and not mention the route for large files.
-func (s *server) checkBody(ctx huma.Context, next func(huma.Context)) {
+func checkBody(ctx huma.Context, next func(huma.Context)) {
 	if operation := ctx.Operation(); operation.RequestBody != nil {
 		r, w := humago.Unwrap(ctx)
-		body, refused := s.readBody(r, operation)
+		body, refused := readBody(r, operation)
 		if refused != nil {
 			refused.write(w)
 			return
@@ -31,20 +33,14 @@ func (s *server) checkBody(ctx huma.Context, next func(huma.Context)) {
 	next(ctx)
 }
 
-func (s *server) readBody(r *http.Request, operation *huma.Operation) ([]byte, *refusal) {
-	content := operation.RequestBody.Content
-	if content[bucket.Binary] != nil {
+func readBody(r *http.Request, operation *huma.Operation) ([]byte, *refusal) {
+	switch {
+	case operation.RequestBody.Content[bucket.Binary] != nil:
 		return readFile(r)
+	case operation.Path == "/v1/ulca":
+		return readJSON(r, splitULCAMessage)
 	}
-	cure := useUpload
-	if operation.Path == "/v1/ulca" {
-		cure = splitULCAMessage
-	}
-	body, refused := readJSON(r, cure)
-	if refused != nil {
-		return nil, refused
-	}
-	return body, checkTypes(body, content[bucket.JSON].Schema, s.api.OpenAPI().Components.Schemas)
+	return readJSON(r, useUpload)
 }
 
 // readFile requires the one Content-Type whose bytes API Gateway does not change.
@@ -90,19 +86,4 @@ func readAll(r *http.Request, cure string) ([]byte, *refusal) {
 		return nil, refuse(http.StatusBadRequest, problem.BadRequest, "the body is empty; with curl, send a file as --data-binary @FILE")
 	}
 	return body, nil
-}
-
-// checkJSON refuses what encoding/json would accept in silence: it turns invalid
-// UTF-8 and half a surrogate pair into U+FFFD, and keeps the last of two equal fields.
-func checkJSON(body []byte) *refusal {
-	wrong, ok := errors.AsType[*jsontext.SyntacticError](strictjson.Unmarshal(body, new(jsontext.Value)))
-	switch {
-	case !ok:
-		return nil
-	case jsontext.Value(body).IsValid(jsontext.AllowInvalidUTF8(true)):
-		return refuse(http.StatusBadRequest, problem.BadEncoding,
-			"the text at %.200q (byte %d of the body) is not Unicode: %v; send UTF-8, with each surrogate pair whole", wrong.JSONPointer, wrong.ByteOffset, wrong.Err)
-	}
-	return refuse(http.StatusBadRequest, problem.BadRequest,
-		"the body is not valid JSON at byte %d: %v; send one JSON object in UTF-8, with each field once", wrong.ByteOffset, wrong.Err)
 }

@@ -18,7 +18,7 @@ type compareInput struct {
 
 func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Comparison], error) {
 	const cure = "compare fewer systems at once, or use `tula compare`"
-	systems, running, err := in.evaluations(ctx, s.Pipeline.Evaluation, slices.Concat([]string{in.Baseline}, in.Systems))
+	systems, running, err := in.evaluations(ctx, s.Evaluation, slices.Concat([]string{in.Baseline}, in.Systems))
 	if err != nil {
 		return waitOr[eval.Comparison](outOfTime(err, cure))
 	}
@@ -44,7 +44,7 @@ type diffInput struct {
 // store one for every pair of systems.
 func (s *server) getDiff(ctx context.Context, in *diffInput) (*answer[page], error) {
 	const cure = "download the files, and use `tula compare --diff`"
-	systems, running, err := in.evaluations(ctx, s.Pipeline.EvaluationWithText, []string{in.Baseline, in.System})
+	systems, running, err := in.evaluations(ctx, s.EvaluationWithText, []string{in.Baseline, in.System})
 	if err != nil {
 		return waitOr[page](outOfTime(err, cure))
 	}

@@ -41,7 +41,7 @@ func (s *server) getLeaderboard(ctx context.Context, in *leaderboardInput) (*ans
 	if err != nil {
 		return nil, err
 	}
-	_, data, err := s.Pipeline.Bucket.Read(ctx, b.LeaderboardKey())
+	_, data, err := s.Bucket.Read(ctx, b.LeaderboardKey())
 	if errors.Is(err, bucket.ErrMissing) {
 		data, err = s.emptyLeaderboard(ctx, b)
 	}
@@ -77,7 +77,7 @@ func (v LeaderboardView) show(stored []byte) (*answer[eval.Leaderboard], error) 
 // emptyLeaderboard stands in for a leaderboard that is not stored. It is an error
 // if the leaderboard is still being made, or if the benchmark does not exist.
 func (s *server) emptyLeaderboard(ctx context.Context, b bucket.Benchmark) ([]byte, error) {
-	predictions, err := s.Pipeline.Bucket.ListDeep(ctx, b.Folder(bucket.Predictions))
+	predictions, err := s.Bucket.ListDeep(ctx, b.Folder(bucket.Predictions))
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (s *server) emptyLeaderboard(ctx context.Context, b bucket.Benchmark) ([]by
 			return nil, pipeline.ErrWaiting
 		}
 	}
-	if err := s.checkExists(ctx, b); err != nil {
+	if err := s.CheckExists(ctx, b); err != nil {
 		return nil, err
 	}
 	empty, err := eval.Rank(ctx, b.Task, b.Name, nil)

@@ -12,9 +12,11 @@ import (
 // These limits refuse at once a request that would use up its time or memory.
 // A request that is within them and still takes too long ends at its deadline.
 const (
-	maxSegments      = 50_000
-	maxPartNameBytes = 255
-	maxStoredBytes   = 32 << 20
+	maxSegments     = 50_000
+	maxNameBytes    = 255 // of a part or a file in a body
+	maxSpecs        = 32
+	maxSettingBytes = 16 << 10
+	maxStoredBytes  = 32 << 20
 	// maxCells limits the work on one segment, which the deadline cannot interrupt.
 	maxCells = 100_000 * 100_000
 	// minTextCost is the least that a text counts as, in characters. Even for a very

@@ -3,16 +3,11 @@ package api
 import (
 	"net/url"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
-
-// maxNameBytes is what all the names in one key may take together. The rest of
-// S3's limit is for the folders and endings of the keys that are made from them.
-const maxNameBytes = bucket.MaxKeyBytes - 64
 
 // BenchmarkPath is the part of a path that names a benchmark. It and the other
 // paths are exported only because huma ignores an embedded type that is not.
@@ -47,15 +42,8 @@ type TeamFilePath struct {
 
 // benchmark checks the benchmark's name, and the names of a key inside it.
 func (p BenchmarkPath) benchmark(inside ...string) (bucket.Benchmark, error) {
-	if err := checkNames(append([]string{p.Benchmark}, inside...)); err != nil {
-		return bucket.Benchmark{}, err
-	}
-	for _, name := range inside {
-		if bucket.Ignored(name) {
-			return bucket.Benchmark{}, problem.Errorf(problem.BadKey, "%q starts with a dot, and such files and folders are ignored; rename it", name)
-		}
-	}
-	return bucket.Benchmark{Task: string(p.Task), Name: p.Benchmark}, nil
+	b := bucket.Benchmark{Task: string(p.Task), Name: p.Benchmark}
+	return b, service.CheckNames(b, inside...)
 }
 
 // system finds the submission that a query names as <file> or <team>/<file>.
@@ -79,20 +67,19 @@ func (p TeamFilePath) submission() (bucket.Submission, error) {
 // referenceFile is a file of a benchmark's references, sources or settings.
 type referenceFile struct {
 	bucket.Benchmark
-	part string // empty for a file of the benchmark itself
-	name string
+	path string // inside the benchmark's folder
 }
 
-func (f referenceFile) key() string { return f.ReferenceKey(f.part, f.name) }
+func (f referenceFile) key() string { return f.Folder(bucket.References) + f.path }
 
 func (p FilePath) reference() (referenceFile, error) {
 	b, err := p.benchmark(p.File)
-	return referenceFile{b, "", p.File}, err
+	return referenceFile{b, p.File}, err
 }
 
 func (p PartFilePath) reference() (referenceFile, error) {
 	b, err := p.benchmark(p.Part, p.File)
-	file := referenceFile{b, p.Part, p.File}
+	file := referenceFile{b, p.Part + "/" + p.File}
 	if err == nil && p.Part == "predictions" {
 		err = ambiguousToIAM(p.Part, file.key())
 	}
@@ -104,21 +91,6 @@ func (p PartFilePath) reference() (referenceFile, error) {
 // these routes too, but IAM may see a path that is percent-encoded to avoid the deny.
 func ambiguousToIAM(name, key string) error {
 	return problem.Errorf(problem.BadKey, "with the name %q, IAM cannot tell this path from a route that submitters may call; use another name, or reach %q in the bucket", name, key)
-}
-
-// checkNames refuses "%", "?" and "#" because API Gateway decodes a path before
-// it arrives, and such a name could then mean two things.
-func checkNames(names []string) error {
-	size := 0
-	for _, name := range names {
-		if size += len(name); size > maxNameBytes {
-			return problem.Errorf(problem.BadKey, "the names in the path take over %d bytes together; shorten them", maxNameBytes)
-		}
-		if !bucket.IsName(name) || strings.ContainsAny(name, "%?#") || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-			return problem.Errorf(problem.BadKey, `%q cannot be a name; use UTF-8 text other than "." and "..", without / %% ? # or control characters`, name)
-		}
-	}
-	return nil
 }
 
 // resultPath is the route from which a submission's sender may read its result.

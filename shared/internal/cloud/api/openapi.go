@@ -8,7 +8,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/task"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // humaConfig leaves out what huma adds by default: a docs page, routes for the
@@ -19,6 +19,7 @@ func humaConfig() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Scores](), reflect.TypeFor[map[string]eval.Score]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Differences](), reflect.TypeFor[map[string]eval.Difference]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Status](), reflect.TypeFor[status]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[settings.Limit](), reflect.TypeFor[limit]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[huma.ErrorModel](), reflect.TypeFor[refusal]())
 	format := huma.DefaultJSONFormat
 	return huma.Config{
@@ -61,24 +62,6 @@ func correctSchemas(schemas huma.Registry) {
 			s.AdditionalProperties = nil
 		}
 	}
-}
-
-type status eval.Status
-
-func (status) Schema(huma.Registry) *huma.Schema {
-	return enum(eval.Complete, eval.Running, eval.Failed, eval.Waiting)
-}
-
-type taskName string
-
-func (taskName) Schema(huma.Registry) *huma.Schema { return enum(task.All()...) }
-
-func enum[T ~string](values ...T) *huma.Schema {
-	s := &huma.Schema{Type: huma.TypeString}
-	for _, value := range values {
-		s.Enum = append(s.Enum, string(value))
-	}
-	return s
 }
 
 // document is the type of the response that holds the OpenAPI document.

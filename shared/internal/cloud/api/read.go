@@ -15,7 +15,7 @@ func (s *server) listMetrics(context.Context, *struct{}) (*answer[metrics.Catalo
 }
 
 func (s *server) getResult(ctx context.Context, file bucket.Submission) (*answer[eval.Result], error) {
-	stored, err := s.Pipeline.Result(ctx, file)
+	stored, err := s.Result(ctx, file)
 	if err != nil {
 		return waitOr[eval.Result](err)
 	}
@@ -36,7 +36,7 @@ func (s *server) getReport(ctx context.Context, file bucket.Submission) (*answer
 	case file.Team == "results":
 		return nil, ambiguousToIAM(file.Team, file.ReportKey())
 	}
-	html, err := s.Pipeline.Report(ctx, file)
+	html, err := s.Report(ctx, file)
 	if err != nil {
 		return waitOr[page](err)
 	}

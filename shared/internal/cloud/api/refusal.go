@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -45,6 +46,12 @@ func refusalOf(cause *problem.Error) *refusal {
 		status = http.StatusBadRequest
 	case problem.NotFound, problem.NoReferences:
 		status = http.StatusNotFound
+	case problem.Unauthorized:
+		status = http.StatusUnauthorized
+	case problem.Forbidden:
+		status = http.StatusForbidden
+	case problem.DiskFull:
+		status = http.StatusInsufficientStorage
 	case problem.AlreadyExists:
 		status = http.StatusConflict
 	case problem.TooLarge:
@@ -59,11 +66,14 @@ func internalError() *refusal {
 
 // explain turns a handler's error into what the client is told.
 func (s *server) explain(ctx context.Context, operation string, err error) *refusal {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused
+	}
 	if cause := problem.As(err); cause != nil {
 		return refusalOf(cause)
 	}
 	if !errors.Is(ctx.Err(), context.Canceled) { // a client that hangs up is not the server's error
-		s.Pipeline.Log.ErrorContext(ctx, "a request failed", "operation", operation, "cause", transient.Describe(err))
+		s.Log.ErrorContext(ctx, "a request failed", "operation", operation, "cause", transient.Describe(err))
 	}
 	return internalError()
 }
@@ -79,6 +89,7 @@ func convertHumaError(ctx huma.Context, _ string, body any) (any, error) {
 	if len(model.Errors) == 0 {
 		return refuse(model.Status, problem.BadRequest, "%s", model.Detail), nil
 	}
+	const maxFaults = 3
 	var faults []string
 	for _, e := range model.Errors[:min(maxFaults, len(model.Errors))] {
 		faults = append(faults, fmt.Sprintf("%.200s: %s", e.Location, e.Message))
@@ -86,5 +97,9 @@ func convertHumaError(ctx huma.Context, _ string, body any) (any, error) {
 	if len(model.Errors) > maxFaults {
 		faults = append(faults, "and more")
 	}
-	return refuseFaults(model.Status, faults), nil
+	return refuseFaults(model.Status, faults...), nil
+}
+
+func refuseFaults(status int, faults ...string) *refusal {
+	return refuse(status, problem.BadRequest, "%s; GET /v1/openapi.json describes the request", strings.Join(faults, "; "))
 }

@@ -2,125 +2,176 @@ package api
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
+	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// Scoring is what the bodies of both score routes hold. It is exported only
-// because huma ignores an embedded type that is not.
-type Scoring struct {
-	Predictions []texts             `json:"predictions" minItems:"1" doc:"For each segment, the prediction, or a list of candidates with the best first"`
-	Parts       []string            `json:"parts,omitempty" doc:"For each segment, the name of its part"`
-	Averages    map[string][]string `json:"averages,omitempty" maxProperties:"32" doc:"Named means, each over the parts that match one of its patterns"`
-	Language    string              `json:"language,omitempty" maxLength:"64" example:"hi" doc:"The language of the references"`
-	Metrics     []string            `json:"metrics,omitempty" maxItems:"32" maxLength:"512" example:"chrf" doc:"Specs. Alone they replace the default recipe; with a recipe they follow it"`
-	Recipe      string              `json:"recipe,omitempty" maxLength:"64" example:"default" doc:"A named list of specs"`
-	Equivalents [][]string          `json:"equivalents,omitempty" doc:"Lists of words or phrases that the error rates count as the same"`
+// request is the body of both score routes. [scoreRequest] describes it.
+type request struct {
+	task                    string
+	references, predictions side
+	sources, parts          []string
+	settings                settings.Settings
+	resources               map[string]input.File // the side files, by their settings' keys
 }
 
-type scoreRequest struct {
-	Task       taskName `json:"task"`
-	References []texts  `json:"references" minItems:"1" doc:"For each segment, the reference, or a list of references"`
-	Sources    []string `json:"sources,omitempty" doc:"For each segment, the text that the system was given"`
-	Scoring
+// side is the references or the predictions, in one of their two forms.
+type side struct {
+	segments [][]string
+	files    []input.File
 }
 
-type benchmarkRequest struct {
-	Task taskName `json:"task,omitempty" doc:"If given, the same as in the path"`
-	Scoring
-}
+func (s side) isGiven() bool { return s.segments != nil || s.files != nil }
 
-// texts is a string or a list of strings in JSON.
-type texts []string
-
-func (texts) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{OneOf: []*huma.Schema{
-		{Type: huma.TypeString},
-		{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, MinItems: new(1)},
-	}}
-}
-
-func (t *texts) UnmarshalJSON(data []byte) error {
-	if data[0] == '[' {
-		return json.Unmarshal(data, (*[]string)(t))
-	}
-	*t = texts{""}
-	return json.Unmarshal(data, &(*t)[0])
-}
-
-// pairs checks that the request's lists are equally long, and pairs their items.
-func (r scoreRequest) pairs() (benchmark.Pairs, error) {
-	if len(r.References) != len(r.Predictions) {
-		return benchmark.Pairs{}, problem.Errorf(problem.SegmentMismatch,
-			"references has %d and predictions has %d; give one item in each for every segment, with a segment's several references as a list in its place",
-			len(r.References), len(r.Predictions))
-	}
-	if err := r.checkLength("sources", r.Sources); err != nil {
-		return benchmark.Pairs{}, err
-	}
-	segments := make([]metrics.Segment, len(r.Predictions))
-	for i := range segments {
-		segments[i] = metrics.Segment{References: r.References[i], Predictions: r.Predictions[i]}
-		if r.Sources != nil {
-			segments[i].Source = r.Sources[i]
+// parseRequest reads a body. It may have references and sources only if they are not stored.
+func parseRequest(body []byte, stored bool) (*request, error) {
+	r, d := &request{resources: map[string]input.File{}}, newDecoder(body)
+	err := d.object(func(name string) (err error) {
+		switch row, isSetting := settings.Lookup(name); {
+		case name == "task":
+			if r.task, err = d.text(); err == nil && task.Check(r.task) != nil {
+				err = d.mistake("expected one of " + strings.Join(task.All(), ", "))
+			}
+		case name == "predictions":
+			r.predictions, err = d.side()
+		case name == "references" && !stored:
+			r.references, err = d.side()
+		case name == "sources" && !stored:
+			r.sources, err = optionalList(d, d.text)
+		case name == "parts" && d.PeekKind() != '"': // a string is the setting, which names a field
+			r.parts, err = optionalList(d, d.text)
+		case !isSetting || !inRequest(row):
+			err = d.mistake("unexpected property")
+		case row.Is(settings.File):
+			err = r.readResource(d, name)
+		default:
+			err = r.readSetting(d, row)
 		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !stored && r.task == "":
+		return nil, missing("task")
+	case !r.predictions.isGiven():
+		return nil, missing("predictions")
+	case !stored && !r.references.isGiven():
+		return nil, missing("references")
 	}
-	return benchmark.Pairs{Segments: segments, Parts: r.Parts}, nil
+	return r, nil
 }
 
-// byPart returns each part's predictions in the order of the request. Without
-// parts, all of them are under the name "".
-func (r Scoring) byPart() map[string][][]string {
-	lists := map[string][][]string{}
-	for i, candidates := range r.Predictions {
-		part := ""
-		if r.Parts != nil {
-			part = r.Parts[i]
+// inRequest reports whether a request may have a setting. One that has no flag is a
+// rule of a competition, or chooses among a folder's files.
+func inRequest(row settings.Setting) bool { return row.Flag != "" }
+
+func missing(field string) error {
+	return refuseFaults(http.StatusUnprocessableEntity, "body: expected required property "+field)
+}
+
+func (d decoder) side() (s side, err error) {
+	if d.PeekKind() != '{' {
+		s.segments, err = list(d, d.texts)
+		return s, err
+	}
+	err = d.object(func(name string) error {
+		text, err := d.text()
+		if err == nil && (!fs.ValidPath(name) || name == "." || len(name) > maxNameBytes) {
+			err = d.mistake("expected a short name of a file, such as ref.rttm or ta/ref.txt")
 		}
-		lists[part] = append(lists[part], candidates)
-	}
-	return lists
+		s.files = append(s.files, service.File{Name: name, Data: []byte(text)}.Input())
+		return err
+	})
+	slices.SortFunc(s.files, func(a, b input.File) int { return strings.Compare(a.Name, b.Name) })
+	return s, err
 }
 
-// checkLength refuses an optional list that does not have one item for each prediction.
-func (r Scoring) checkLength(name string, list []string) error {
-	if list != nil && len(list) != len(r.Predictions) {
-		return problem.Errorf(problem.SegmentMismatch,
-			"%s has %d and predictions has %d; give one item in each for every segment, or leave %[1]s out", name, len(list), len(r.Predictions))
+func (r *request) readSetting(d decoder, row settings.Setting) error {
+	value, err := d.ReadValue()
+	if err != nil {
+		return err
 	}
+	if len(value) > maxSettingBytes {
+		return d.mistake("expected a shorter value")
+	}
+	if json.Unmarshal(value, row.In(&r.settings)) != nil {
+		return d.mistake("expected " + row.Type())
+	}
+	if max(len(r.settings.Metrics), len(r.settings.Averages), len(r.settings.By)) > maxSpecs {
+		return d.mistake(fmt.Sprintf("expected at most %d items", maxSpecs))
+	}
+	return r.settings.Check()
+}
+
+// readResource reads a side file, which is given as its lines. A line may be a list of its cells.
+func (r *request) readResource(d decoder, key string) error {
+	lines, err := optionalList(d, d.texts)
+	if err != nil || len(lines) == 0 {
+		return err
+	}
+	var text strings.Builder
+	for i, cells := range lines {
+		if strings.ContainsAny(strings.Join(cells, ""), "\t\r\n") {
+			return problem.Errorf(problem.BadSettings, "%s[%d] has a tab or a line break; give each line as an item, and its cells as a list", key, i)
+		}
+		if key == "equivalents" && len(cells) < 2 {
+			return problem.Errorf(problem.BadSettings, "equivalents[%d] must list two or more words or phrases", i)
+		}
+		text.WriteString(strings.Join(cells, "\t") + "\n")
+	}
+	name := key
+	if key == "fields" {
+		name += ".tsv" // its name gives its format
+	}
+	r.resources[key] = service.File{Name: name, Data: []byte(text.String())}.Input()
 	return nil
 }
 
+// overrides is what the request puts in place of a benchmark's settings.
+func (r *request) overrides() benchmark.Overrides {
+	over := benchmark.Overrides{Settings: r.settings}
+	if file, ok := r.resources["equivalents"]; ok {
+		over.Equivalents = &file
+	}
+	return over
+}
+
 // check refuses what can be refused before any references are read.
-func (r Scoring) check(task string) error {
-	if err := r.checkLength("parts", r.Parts); err != nil {
-		return err
+func (r *request) check() error {
+	if r.references.segments != nil && r.predictions.files != nil {
+		return problem.Errorf(problem.BadRequest, "the references are a list and the predictions are files; give the references as files too")
 	}
-	for i, name := range r.Parts {
-		if name == "" || len(name) > maxPartNameBytes {
-			return problem.Errorf(problem.BadSettings, "parts[%d] is empty or over %d bytes; give each segment a short name, such as en-ta", i, maxPartNameBytes)
+	if r.parts != nil && r.predictions.files != nil || r.sources != nil && r.references.files != nil {
+		return problem.Errorf(problem.BadRequest, "the lists parts and sources do not go with files; name each file for its part, and give the sources as src.txt among the references")
+	}
+	for name, items := range map[string][]string{"parts": r.parts, "sources": r.sources} {
+		if items != nil && len(items) != len(r.predictions.segments) {
+			return problem.Errorf(problem.SegmentMismatch,
+				"%s has %d and predictions has %d; give one item in each for every segment, or leave %[1]s out", name, len(items), len(r.predictions.segments))
 		}
 	}
-	for i, same := range r.Equivalents {
-		if len(same) < 2 || strings.ContainsAny(strings.Join(same, ""), "\t\r\n") {
-			return problem.Errorf(problem.BadSettings, "equivalents[%d] must list two or more words or phrases, with no tab or line break in them", i)
-		}
+	if i := slices.IndexFunc(r.parts, func(name string) bool { return name == "" || len(name) > maxNameBytes }); i >= 0 {
+		return problem.Errorf(problem.BadSettings, "parts[%d] is empty or over %d bytes; give each segment a short name, such as en-ta", i, maxNameBytes)
 	}
-	if _, err := eval.Check(task, r.overrides().Settings); err != nil {
+	if _, err := eval.Check(r.task, r.settings); err != nil {
 		return err
 	}
-	for _, spec := range r.Metrics {
+	for _, spec := range append(slices.Clone(r.settings.Metrics), r.settings.Primary) {
 		// A spec may need the references' language, so its errors are left to eval.
-		if m, err := metrics.New(spec, r.Language); err == nil {
+		if m, err := metrics.New(spec, r.settings.Language); err == nil {
 			if _, needsModel := m.Model(); needsModel {
 				return problem.Errorf(problem.BadSettings, "%s", noModel)
 			}
@@ -129,22 +180,34 @@ func (r Scoring) check(task string) error {
 	return nil
 }
 
-// overrides is what the request puts in place of a benchmark's settings.
-func (r Scoring) overrides() benchmark.Overrides {
-	over := benchmark.Overrides{Settings: settings.Settings{Language: r.Language, Recipe: r.Recipe, Metrics: r.Metrics, Averages: r.Averages}}
-	if len(r.Equivalents) > 0 {
-		var lines strings.Builder
-		for _, same := range r.Equivalents {
-			lines.WriteString(strings.Join(same, "\t") + "\n")
-		}
-		over.Equivalents = fileOf("equivalents", lines.String())
+// pairs pairs the items of a request's lists.
+func (r *request) pairs() (benchmark.Pairs, error) {
+	references, predictions := r.references.segments, r.predictions.segments
+	if len(references) != len(predictions) {
+		return benchmark.Pairs{}, problem.Errorf(problem.SegmentMismatch,
+			"references has %d and predictions has %d; give one item in each for every segment, with a segment's several references as a list in its place",
+			len(references), len(predictions))
 	}
-	return over
+	segments := make([]metrics.Segment, len(predictions))
+	for i := range segments {
+		segments[i] = metrics.Segment{References: references[i], Predictions: predictions[i]}
+		if r.sources != nil {
+			segments[i].Source = r.sources[i]
+		}
+	}
+	return benchmark.Pairs{Segments: segments, Parts: r.parts}, nil
 }
 
-// fileOf presents text from a request as a file.
-func fileOf(name, text string) *input.File {
-	return &input.File{Name: name, Size: int64(len(text)), Open: func() (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader(text)), nil
-	}}
+// byPart returns each part's predictions in the order of the request. Without
+// parts, all of them are under the name "".
+func (r *request) byPart() map[string][][]string {
+	lists := map[string][][]string{}
+	for i, candidates := range r.predictions.segments {
+		part := ""
+		if r.parts != nil {
+			part = r.parts[i]
+		}
+		lists[part] = append(lists[part], candidates)
+	}
+	return lists
 }

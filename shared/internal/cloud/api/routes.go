@@ -34,8 +34,8 @@ func (s *server) addRoutes() {
 		// The team comes first, so that TeamPolicy needs no wildcard before it.
 		t = " /v1/teams/{team}/benchmarks/{task}/{benchmark}"
 	)
-	add(s, s.score, route{id: "score", key: "POST /v1/score", summary: "Score predictions against the references in the request"})
-	add(s, s.scoreBenchmark, route{id: "scoreBenchmark", key: "POST" + b + "/score", summary: "Score predictions against the stored references, and store nothing"})
+	add(s, s.score, route{id: "score", key: "POST /v1/score", summary: "Score predictions against the references in the request", rawJSON: reflect.TypeFor[scoreRequest]()})
+	add(s, s.scoreBenchmark, route{id: "scoreBenchmark", key: "POST" + b + "/score", summary: "Score predictions against the stored references, and store nothing", rawJSON: reflect.TypeFor[benchmarkRequest]()})
 	add(s, s.scoreULCA, route{id: "scoreULCA", key: "POST /v1/ulca", summary: "Answer a message meant for ULCA's metrics service", rawJSON: reflect.TypeFor[ulca.Message]()})
 
 	add(s, s.listMetrics, route{id: "listMetrics", key: "GET /v1/metrics", summary: "List the metrics, their options and the recipes"})

@@ -230,7 +230,7 @@ func TestEquivalentsInARequestEqualAStoredFile(t *testing.T) {
 	if got := value(t, r.call("POST"+b+"/score", start+`,"equivalents":[["आए","आये"]]}`), "wer"); got != 0.5 {
 		t.Errorf("wer is %v with the request's list in place of the benchmark's", got)
 	}
-	for _, list := range []string{`["a"]`, `[]`, `["a","b\tc"]`, `["a","b\nc"]`} {
+	for _, list := range []string{`["a"]`, `"a"`, `["a","b\tc"]`, `["a","b\nc"]`} {
 		r.call("POST"+b+"/score", start+`,"equivalents":[["x","y"],`+list+`]}`).refuses(422, problem.BadSettings, "equivalents[1]")
 	}
 	r.call("POST"+b+"/score", start+`,"parts":["hi"]}`).refuses(400, problem.BadRequest, "no parts")

@@ -34,9 +34,9 @@ func (s *server) listSubmissions(ctx context.Context, in *TeamPath) (*answer[sub
 	if err != nil {
 		return nil, err
 	}
-	listing, err := s.Pipeline.Bucket.List(ctx, b.Folder(bucket.Predictions)+in.Team+"/")
+	listing, err := s.Bucket.List(ctx, b.Folder(bucket.Predictions)+in.Team+"/")
 	if err == nil && len(listing.Files) == 0 {
-		err = s.checkExists(ctx, b)
+		err = s.CheckExists(ctx, b)
 	}
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (s *server) listSubmissions(ctx context.Context, in *TeamPath) (*answer[sub
 
 	list := submissionList{in.Team, make([]submission, len(listing.Files))}
 	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(cmp.Or(s.Pipeline.Readers, 1))
+	readers.SetLimit(cmp.Or(s.Readers, 1))
 	for i, object := range listing.Files {
 		readers.Go(func() (err error) {
 			list.Submissions[i], err = s.describe(ctx, bucket.Submission{Benchmark: b, Team: in.Team, File: object.Name()}, object)
@@ -60,7 +60,7 @@ func (s *server) listSubmissions(ctx context.Context, in *TeamPath) (*answer[sub
 
 func (s *server) describe(ctx context.Context, file bucket.Submission, object bucket.Object) (submission, error) {
 	out := submission{File: file.File, Submitted: object.LastModified, Size: object.Size, Status: eval.Waiting, Result: resultPath(file)}
-	stored, err := s.Pipeline.Result(ctx, file)
+	stored, err := s.Result(ctx, file)
 	switch {
 	case err == nil:
 		out.Status, out.Error = stored.Result.Status, stored.Result.Error

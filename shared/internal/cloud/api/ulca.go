@@ -7,18 +7,13 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// ulcaInput leaves the body to package ulca, which ignores the fields that it
-// does not need, as ULCA's own service does.
-type ulcaInput struct {
-	RawBody []byte `contentType:"application/json"`
-}
-
 const (
 	useULCACommand   = "give the message to the command `tula ulca`"
 	splitULCAMessage = "send each dataset in a request of its own, or " + useULCACommand
 )
 
-func (s *server) scoreULCA(ctx context.Context, in *ulcaInput) (*answer[[]ulca.Document], error) {
+// scoreULCA ignores the fields that it does not need, as ULCA's own service does.
+func (s *server) scoreULCA(ctx context.Context, in *jsonInput) (*answer[[]ulca.Document], error) {
 	message, err := ulca.Parse(in.RawBody)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ func TestULCARefusals(t *testing.T) {
 	r.call("POST /v1/ulca", strings.Repeat(" ", 5<<20)).refuses(413, problem.TooLarge, "tula ulca")
 	r.call("POST /v1/ulca", `{"a":`).refuses(400, problem.BadRequest, "not valid JSON")
 	r.call("POST /v1/ulca", ulcaMessage("asr", `{"corpus":[`+strings.Repeat("1,", 1_000_000)+`1]}`)).
-		refuses(422, problem.BadRequest, "body.benchmarkDatasets[0].corpus[2]: expected object; and more")
+		refuses(422, problem.BadFormat, "corpus cannot be a JSON number")
 	r.call("POST /v1/ulca", ulcaMessage("ocr", `{"datasetId":"1","metric":"cer","corpus":[{"tgt":"`+long+`","mtgt":"`+long+`"}]}`)).
 		refuses(413, problem.TooLarge, "tula ulca")
 }

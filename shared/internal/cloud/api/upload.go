@@ -2,14 +2,13 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
-	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 type fileUpload struct {
@@ -48,10 +47,7 @@ type uploadLink struct {
 }
 
 func (s *server) putReferences(ctx context.Context, file referenceFile, body []byte) (*answer[receipt], error) {
-	if err := checkSettings(file, body); err != nil {
-		return nil, err
-	}
-	if err := s.Pipeline.Bucket.Put(ctx, file.key(), bucket.Content{Body: body, Type: bucket.Binary}); err != nil {
+	if err := s.PutReferences(ctx, file.Benchmark, service.File{Name: file.path, Data: body}); err != nil {
 		return nil, err
 	}
 	out, err := encode[receipt](receipt{Key: file.key()})
@@ -59,30 +55,13 @@ func (s *server) putReferences(ctx context.Context, file referenceFile, body []b
 	return out, err
 }
 
-// putPredictions replaces a file that is not a team's. A team can only add files.
 func (s *server) putPredictions(ctx context.Context, file bucket.Submission, body []byte) (*answer[receipt], error) {
-	write := s.Pipeline.Bucket.Put
-	if file.Team != "" {
-		write = s.Pipeline.Bucket.Create
-		if err := s.checkExists(ctx, file.Benchmark); err != nil {
-			return nil, err
-		}
-	}
-	err := write(ctx, file.PredictionsKey(), bucket.Content{Body: body, Type: bucket.Binary})
-	if errors.Is(err, bucket.ErrExists) {
-		err = nameTaken(file)
-	}
-	if err != nil {
+	if err := s.PutPredictions(ctx, file, body); err != nil {
 		return nil, err
 	}
 	out, err := encode[receipt](receipt{file.PredictionsKey(), resultPath(file)})
 	out.Status, out.Location = http.StatusAccepted, resultPath(file)
 	return out, err
-}
-
-func nameTaken(file bucket.Submission) error {
-	return problem.Errorf(problem.AlreadyExists,
-		"%q has been uploaded already, and a team cannot replace a file; read its result at %s, or upload under another name", file.System(), resultPath(file))
 }
 
 func (s *server) presignReferences(ctx context.Context, file referenceFile) (*answer[uploadLink], error) {
@@ -94,17 +73,13 @@ func (s *server) presignPredictions(ctx context.Context, file bucket.Submission)
 	if file.Team == "" {
 		return s.presign(ctx, link)
 	}
-	if err := s.checkExists(ctx, file.Benchmark); err != nil {
+	if err := s.CheckExists(ctx, file.Benchmark); err != nil {
 		return nil, err
 	}
 	// This look only saves the team a long upload. The signed header is what
 	// stops a file from being replaced, by this URL's second use too.
-	object, err := s.Pipeline.Bucket.Head(ctx, link.Key)
-	if err != nil {
+	if err := s.CheckFree(ctx, file); err != nil {
 		return nil, err
-	}
-	if object.Exists() {
-		return nil, nameTaken(file)
 	}
 	link.Headers = map[string]string{ifNoneMatch: "*"}
 	return s.presign(ctx, link)
@@ -114,11 +89,11 @@ const ifNoneMatch = "If-None-Match"
 
 // presign signs a PUT of the link's key, and fills in the rest of the link.
 func (s *server) presign(ctx context.Context, link uploadLink) (*answer[uploadLink], error) {
-	put := &s3.PutObjectInput{Bucket: &s.Pipeline.Bucket.Name, Key: &link.Key}
+	put := &s3.PutObjectInput{Bucket: &s.Bucket.Name, Key: &link.Key}
 	if condition, ok := link.Headers[ifNoneMatch]; ok {
 		put.IfNoneMatch = &condition
 	}
-	signed, err := s.Presigner.PresignPutObject(ctx, put, s3.WithPresignExpires(linkLifetime))
+	signed, err := s.presigner.PresignPutObject(ctx, put, s3.WithPresignExpires(linkLifetime))
 	if err != nil {
 		return nil, transient.Of("s3:PresignPutObject", err)
 	}
