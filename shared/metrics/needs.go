@@ -3,6 +3,7 @@ package metrics
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -96,6 +97,9 @@ func survey(segments []Segment) contents {
 		if s.Keywords != nil && len(s.Keywords.List) > 0 {
 			c.referencesLack &^= needsKeywords
 		}
+		if s.Tables != nil && len(s.Tables.Reference) > 0 {
+			c.referencesLack &^= needsTables
+		}
 		if s.Source != "" {
 			c.referencesLack &^= needsSources
 		}
@@ -138,4 +142,14 @@ func (s *side) lacks() (lacks needs) {
 		lacks |= needsTimes
 	}
 	return lacks
+}
+
+// NeedsTurns reports whether a recipe, which may be empty, or any of the specs reads
+// who spoke. The rows of a recording must then be one segment.
+func NeedsTurns(recipe string, specs []string) bool {
+	return recipe == conversation || slices.ContainsFunc(specs, func(spec string) bool {
+		name, _, _ := strings.Cut(strings.TrimSpace(spec), ":")
+		d, _, _ := findDefinition(name) // New refuses an unknown name
+		return d.needs&needsSpeakers != 0
+	})
 }

@@ -72,7 +72,10 @@ func recipes() []RecipeInfo {
 	}}
 }
 
-const lenient = "lenient"
+const (
+	lenient      = "lenient"
+	conversation = "conversation"
+)
 
 // lenientSpecs adds the options of wer one at a time.
 func lenientSpecs(spelling, numberWords bool) []string {

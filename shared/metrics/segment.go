@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/document"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 )
 
@@ -22,14 +23,13 @@ type Segment struct {
 	// that compares a translation with its source reads it.
 	Source string `json:",omitempty"`
 
-	// The fields below are nil in most segments. They are left out of JSON,
-	// which carries segments only to the neural metrics.
-
 	// Conversation, if not nil, says who spoke and when. References and
 	// Predictions then hold the same words, in order of time.
-	Conversation *Conversation `json:"-"`
+	Conversation *Conversation `json:",omitempty"`
+	// Tables, if not nil, holds a page's tables. Only teds reads it.
+	Tables *Tables `json:",omitempty"`
 	// Keywords, if not nil, lists the words that bwer counts and uwer does not.
-	Keywords *Keywords `json:"-"`
+	Keywords *Keywords `json:",omitempty"`
 }
 
 // Conversation is one recording, as the turns of its speakers.
@@ -56,8 +56,12 @@ type Turn struct {
 // Span is a stretch of a recording, in seconds from its start.
 type Span struct{ Start, End float64 }
 
+// Tables holds the tables of a page's first reference, and those of its prediction.
+type Tables struct{ Reference, Prediction []document.Table }
+
 // Keywords lists words and phrases that matter more than others. Segments that
-// have the same list should share one value, so that it is prepared only once.
+// have the same list should share one value, so that it is prepared only once. It
+// must not change once a metric has read it.
 type Keywords struct{ List []string }
 
 // prediction is the first candidate.
