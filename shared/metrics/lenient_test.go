@@ -59,9 +59,9 @@ func TestEachLenientStepForgivesItsOwnKind(t *testing.T) {
 
 func TestLenientLeavesOutWhatALanguageLacks(t *testing.T) {
 	for language, want := range map[string]string{
-		"ta": "wer:norm=clean:tags=drop:numbers=digits:compounds=merge:lang=ta",
-		"ne": "wer:norm=clean:tags=drop:spelling=fold:compounds=merge:lang=ne",
-		"":   "wer:norm=clean:tags=drop:compounds=merge",
+		"ta": "wer:norm=clean:tags=drop:numbers=digits:compounds=merge:lang=ta:rules=2",
+		"ne": "wer:norm=clean:tags=drop:spelling=fold:compounds=merge:lang=ne:rules=2",
+		"":   "wer:norm=clean:tags=drop:compounds=merge:rules=2",
 	} {
 		if all := lenientMetrics(t, language); all[len(all)-1].Signature() != want {
 			t.Errorf("%q ends with %s, want %s", language, all[len(all)-1].Signature(), want)
@@ -102,7 +102,7 @@ func TestEquivalents(t *testing.T) {
 		{"oiwer", lattice, 0},
 	} {
 		m, err := newMetric(t, c.spec, "hi").WithEquivalents(e)
-		if err != nil || !strings.HasSuffix(m.Signature(), ":equivalents="+e.Digest()) {
+		if err != nil || !strings.Contains(m.Signature(), ":equivalents="+e.Digest()) {
 			t.Fatalf("%s becomes %v, %v", c.spec, m, err)
 		}
 		// The metric without the list must not lend its prepared texts to the one with it.

@@ -29,7 +29,7 @@ func (m *Metric) StepFrom(before *Metric) (option string, ok bool) {
 func (m *Metric) signedOptions() map[string]string {
 	options := map[string]string{}
 	for item := range strings.SplitSeq(m.signature, ":") {
-		if name, value, ok := strings.Cut(item, "="); ok && name != langOption {
+		if name, value, ok := strings.Cut(item, "="); ok && name != langOption && name != rulesOption {
 			options[name] = value
 		}
 	}

@@ -1,16 +1,16 @@
 // Package checks looks for mistakes in the input that still give a believable
-// score: empty or looping predictions, the wrong script, rows out of order and
-// the like. It counts and warns, and never changes a score.
+// score: empty or looping predictions, the wrong script and the like. It counts
+// and warns, and never changes a score. What makes a score wrong for certain is
+// refused earlier, by package guard.
 //
 // Submitters read the warnings, so no warning quotes a reference.
 package checks
 
 import (
-	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/input/guard"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -43,11 +43,7 @@ func Run(c *input.Corpus, language text.Language) (Counts, []problem.Warning) {
 	in := &inspection{Corpus: c}
 	counts := in.countRows()
 	in.checkIdentical()
-	if !in.checkShift() {
-		in.checkShuffle()
-	}
 	in.checkPreamble()
-	in.checkSubwordMarks()
 	in.checkLanguage(language)
 	return counts, in.warnings
 }
@@ -71,10 +67,11 @@ func (in *inspection) checkIdentical() {
 // found counts the rows that have some fault, and remembers the first one.
 type found struct{ count, first int }
 
-func (f *found) add(row int) {
-	if f.count++; f.count == 1 {
+func (f *found) add(row, count int) {
+	if f.count == 0 {
 		f.first = row
 	}
+	f.count += count
 }
 
 // many reports whether count of n rows is worth a warning: at least 5% and 5
@@ -85,31 +82,16 @@ func many(count, n int) bool { return count >= 5 && 20*count >= n || 2*count > n
 // fault in 5% of the rows is missed by the sample less than once in 500,000 times.
 const sampleRows = 256
 
-// sample yields up to most of n row numbers, in order and spread over the file.
-// Each is at another offset in its stretch, so that it cannot keep step with a
-// pattern in the file, such as languages that take turns.
-func sample(n, most int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		most = min(most, n)
-		for i := range most {
-			from, to := i*n/most, (i+1)*n/most
-			if !yield(from + int(uint64(i+1)*0x9e3779b97f4a7c15>>33)%(to-from)) {
-				return
-			}
-		}
-	}
-}
-
 // find counts the segments that have a fault. It reads them all only if the
 // sample has the fault.
 func (in *inspection) find(has func(metrics.Segment) bool) (f found) {
-	for row := range sample(len(in.Segments), sampleRows) {
+	for row := range guard.Sample(len(in.Segments), sampleRows) {
 		if !has(in.Segments[row]) {
 			continue
 		}
 		for row, segment := range in.Segments {
 			if has(segment) {
-				f.add(row)
+				f.add(row, 1)
 			}
 		}
 		break
@@ -118,11 +100,13 @@ func (in *inspection) find(has func(metrics.Segment) bool) (f found) {
 }
 
 // RowName points a reader to segment i. Rows count from 1, in the references' order.
-func RowName(c *input.Corpus, i int) string {
-	if c.IDs != nil {
-		return fmt.Sprintf("row %d (id %.80q)", i+1, c.IDs[i])
+// A submitter does not see the id, which may give the reference away.
+func RowName(c *input.Corpus, i int) problem.Text {
+	row := problem.Phrase("row %d", i+1)
+	if c.IDs == nil {
+		return row
 	}
-	return fmt.Sprintf("row %d", i+1)
+	return problem.Phrase("%s (id %s)", row, problem.Quote(c.IDs[i], problem.Secret)).Or(row.String())
 }
 
 // prediction returns the first candidate, trimmed.

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -23,33 +22,7 @@ func TestCountsAreExactBelowTheWarnings(t *testing.T) {
 	}
 }
 
-func TestShuffledRows(t *testing.T) {
-	for _, n := range []int{12, 200, 5000} {
-		references := madeUp(1, n, 8)
-		for name, test := range map[string]struct {
-			change func([]string)
-			want   string
-		}{
-			"in order":      {func([]string) {}, ""},
-			"shuffled":      {func(p []string) { shuffle(p) }, "rows_shuffled"},
-			"sorted":        {slices.Sort[[]string], "rows_shuffled"},
-			"most shuffled": {func(p []string) { shuffle(p[n/4:]) }, "rows_shuffled"},
-			"unrelated":     {func(p []string) { copy(p, madeUp(2, n, 8)) }, ""},
-		} {
-			predictions := garbled(1, references, 0.5)
-			test.change(predictions)
-			if got := inspect(corpusOf(references, predictions)); codes(got) != test.want {
-				t.Errorf("%d rows, %s: got %v", n, name, got)
-			}
-		}
-	}
-}
-
-func shuffle(texts []string) {
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
-}
-
-func TestLeftoversInTheText(t *testing.T) {
+func TestPreambles(t *testing.T) {
 	for _, test := range []struct {
 		prefix           string
 		every            int
@@ -63,10 +36,6 @@ func TestLeftoversInTheText(t *testing.T) {
 		{"तो ", 10, false, "", ""},
 		{"यह रहा आपका अनुवाद ", 40, false, "", ""},
 		{"यह रहा आपका अनुवाद ", 1, true, "", ""},
-		{"क@@ ", 10, true, "subword_marks", "40 of 400"},
-		{"\u2581", 1, false, "subword_marks", "predictions"},
-		{"क ##", 2, true, "subword_marks", "predictions"},
-		{"क ## ", 2, true, "", ""},
 	} {
 		references := madeUp(1, 400, 8)
 		predictions := garbled(1, references, 0.3)

@@ -3,30 +3,42 @@ package checks
 import (
 	"unicode/utf8"
 
+	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
+// Of returns the counts for segment i alone, each 0 or 1.
+func Of(c *input.Corpus, i int) (counts Counts) {
+	s := c.Segments[i]
+	p := prediction(s)
+	if p == "" {
+		if reference(s) != "" {
+			counts.Empty = 1
+		}
+		return counts
+	}
+	if inOtherScript(p, s.References) {
+		counts.OtherScript = 1
+	}
+	if c.Sources != nil && p == text.Trim(c.Sources[i]) && !isReference(s) {
+		counts.CopiesSource = 1
+	}
+	if isOverlong(p, s.References) {
+		counts.Overlong = 1
+	}
+	return counts
+}
+
 // countRows reads every row once, for all four counts.
 func (in *inspection) countRows() Counts {
 	var empty, otherScript, copied, overlong found
-	for row, s := range in.Segments {
-		p := prediction(s)
-		if p == "" {
-			if reference(s) != "" {
-				empty.add(row)
-			}
-			continue
-		}
-		if inOtherScript(p, s.References) {
-			otherScript.add(row)
-		}
-		if in.Sources != nil && p == text.Trim(in.Sources[row]) && !isReference(s) {
-			copied.add(row)
-		}
-		if isOverlong(p, s.References) {
-			overlong.add(row)
-		}
+	for row := range in.Segments {
+		counts := Of(in.Corpus, row)
+		empty.add(row, counts.Empty)
+		otherScript.add(row, counts.OtherScript)
+		copied.add(row, counts.CopiesSource)
+		overlong.add(row, counts.Overlong)
 	}
 	n := len(in.Segments)
 	if many(empty.count, n) {

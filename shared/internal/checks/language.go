@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"github.com/tula-eval/tula/shared/internal/input/guard"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -16,7 +17,7 @@ func MainScript(segments []metrics.Segment) text.Script {
 // letters are left out.
 func countScripts(segments []metrics.Segment) map[text.Script]int {
 	counts := map[text.Script]int{}
-	for row := range sample(len(segments), sampleRows) {
+	for row := range guard.Sample(len(segments), sampleRows) {
 		r := reference(segments[row])
 		counts[text.ScriptOf(r[:min(len(r), 512)])]++
 	}
@@ -44,7 +45,7 @@ func (in *inspection) checkLanguage(language text.Language) {
 	}
 	if expected := language.Script(); expected != 0 && 2*counts[expected] < most {
 		in.warn(problem.LanguageMismatch,
-			`the language %q is written in %s, but the references are mostly in %s; correct --lang ("language" in benchmark.json), or add the script to the code, as in hi-Latn`,
+			`the language %s is written in %s, but the references are mostly in %s; correct --lang ("language" in benchmark.json), or add the script to the code, as in hi-Latn`,
 			language, expected, first)
 	}
 	delete(counts, first)

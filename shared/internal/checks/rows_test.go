@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 func TestWarningsStartAtFivePercentAndFiveRows(t *testing.T) {
@@ -61,74 +63,11 @@ func TestAnyReferenceMayGiveTheScript(t *testing.T) {
 	}
 }
 
-// slipped drops rows at a place, or for a negative count adds some, and evens
-// the length out at the end.
-func slipped(texts []string, at, count int) []string {
-	if count > 0 {
-		return slices.Concat(texts[:at], texts[at+count:], make([]string, count))
-	}
-	return slices.Concat(texts[:at], slices.Repeat([]string{"ढ"}, -count), texts[at:len(texts)+count])
-}
-
-func TestShiftIsFoundAndPlaced(t *testing.T) {
-	const n = 300
-	for _, words := range []int{1, 8} {
-		references := madeUp(3, n, words)
-		predictions := garbled(1, references, 0.6)
-		if s, ok := findShift(corpusOf(references, predictions).Segments); ok {
-			t.Errorf("%d words in line: found %+v", words, s)
-		}
-		for _, offset := range []int{1, -1, 2, -3, maxShift, -maxShift} {
-			for _, at := range []int{0, 123, n - minShifted - max(offset, -offset)} {
-				want := shift{start: at + max(0, -offset), offset: offset}
-				if got, _ := findShift(corpusOf(references, slipped(predictions, at, offset)).Segments); got.offset != offset || got.start < want.start-1 || got.start > want.start {
-					t.Errorf("%d words: got %+v, want %+v", words, got, want)
-				}
-			}
-		}
-	}
-}
-
-func TestShiftNeedsEightRowsAndMostOfTheRest(t *testing.T) {
-	references := madeUp(3, 1000, 6)
-	stretch := func(from, to int) []string {
-		return slices.Concat(slipped(references[:to], from, 1), references[to:])
-	}
-	for name, test := range map[string]struct {
-		predictions []string
-		start       int // -1 for none
-	}{
-		"seven rows":             {stretch(1000-minShifted, 1000), -1},
-		"under half of the rest": {stretch(100, 400), -1},
-		"over half of the rest":  {stretch(100, 600), 100},
-		"slipped twice":          {slipped(slipped(references, 200, 1), 900, 1), 200},
-		"unrelated":              {madeUp(4, 1000, 6), -1},
-		"all the same":           {slices.Repeat(references[995:996], 1000), -1},
-	} {
-		if got, ok := findShift(corpusOf(references, test.predictions).Segments); ok != (test.start >= 0) || ok && got.start != test.start {
-			t.Errorf("%s: got %+v, %v", name, got, ok)
-		}
-	}
-}
-
-// A word list repeats each word for each spelling, so most shifted rows still
-// meet the right reference.
-func TestShiftInAListWithRepeats(t *testing.T) {
-	var references []string
-	for _, word := range madeUp(3, 50, 1) {
-		references = append(references, word, word, word)
-	}
-	if got, ok := findShift(corpusOf(references, slipped(references, 62, 1)).Segments); !ok || got.start != 62 {
-		t.Errorf("got %+v, %v", got, ok)
-	}
-}
-
-func TestShiftWarningNamesTheRow(t *testing.T) {
-	references := madeUp(3, 30, 6)
-	c := corpusOf(references, slipped(references, 10, 2))
-	c.IDs = slices.Repeat([]string{"utt"}, 30)
-	got := inspect(c)
-	if codes(got) != "rows_shifted" || !strings.HasPrefix(got[0].Message, `from row 11 (id "utt") on, predictions fit the reference 2 rows below`) {
-		t.Errorf("got %v", got)
+func TestOnlyMaintainersSeeAnID(t *testing.T) {
+	c := corpusOf([]string{"a secret"}, []string{""})
+	c.IDs = []string{"a secret"}
+	got := inspect(c)[0]
+	if strings.Contains(got.Message, "secret") || !strings.Contains(got.Message, "at row 1;") || !strings.Contains(got.For(problem.Maintainer).Message, `row 1 (id "a secret")`) {
+		t.Errorf("got %v and %v", got, got.For(problem.Maintainer))
 	}
 }

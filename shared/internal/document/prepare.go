@@ -53,7 +53,7 @@ func Unfence(text string) (inside string, fenced bool) {
 	if !closed && (strings.Contains(inside, fence) || fence[0] == '~') {
 		return text, false // a block of code that the text starts with, or a row of tildes
 	}
-	if language, rest, found := strings.Cut(inside, "\n"); found && isLanguage(strings.TrimSpace(language)) && (strings.TrimSpace(rest) != "" || closed) {
+	if language, rest, found := strings.Cut(inside, "\n"); found && isLanguage(strings.TrimSpace(language)) && strings.TrimSpace(rest) != "" {
 		inside = rest
 	}
 	return strings.TrimSpace(inside), true

@@ -9,7 +9,7 @@ import (
 
 // Norms lists the names that [NewNormalizer] takes.
 func Norms() []string {
-	return []string{"none", "space", "basic", "clean", "vistaar", "voi", "whisper"}
+	return []string{"none", "nfc", "space", "basic", "clean", "vistaar", "voi", "whisper"}
 }
 
 // NormUsesLanguage reports whether the normaliser of that name has rules of its own
@@ -24,6 +24,8 @@ func NewNormalizer(name string, l Language) (func(string) string, error) {
 	switch name {
 	case "none":
 		return Trim, nil
+	case "nfc":
+		return func(s string) string { return Trim(composed(s)) }, nil
 	case "space":
 		return collapseSpace, nil
 	case "basic":

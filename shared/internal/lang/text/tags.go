@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// The brackets of a tag. Round brackets usually hold speech, so they make none.
+// The brackets of a tag. Round brackets usually hold speech, so only [DropAllTags] takes them for one.
 const (
-	tagOpeners = "<[{"
-	tagClosers = ">]}"
+	tagOpeners = "<[{("
+	tagClosers = ">]})"
 )
 
 // span is the part s[from:to] of a text.
@@ -18,8 +18,8 @@ type span struct{ from, to int }
 // findTags returns the outermost tags of s, in order. A tag is a pair of brackets
 // on one line, with what is between them. The signs in "a < b" are no brackets:
 // an angle bracket counts only if it has no space on its inner side.
-func findTags(s string) (tags []span) {
-	if strings.IndexByte(s, '<') < 0 && strings.IndexByte(s, '[') < 0 && strings.IndexByte(s, '{') < 0 {
+func findTags(s string, round bool) (tags []span) {
+	if strings.IndexByte(s, '<') < 0 && strings.IndexByte(s, '[') < 0 && strings.IndexByte(s, '{') < 0 && (!round || strings.IndexByte(s, '(') < 0) {
 		return nil
 	}
 	var open [len(tagOpeners)][]int // for each kind, where the brackets that are still open stand
@@ -35,11 +35,11 @@ func findTags(s string) (tags []span) {
 		switch c := s[i]; c {
 		case '\n':
 			closeFrom(0)
-		case '<', '[', '{':
-			if kind := strings.IndexByte(tagOpeners, c); c != '<' || i+1 < len(s) && s[i+1] != ' ' {
+		case '<', '[', '{', '(':
+			if kind := strings.IndexByte(tagOpeners, c); (c != '<' || i+1 < len(s) && s[i+1] != ' ') && (c != '(' || round) {
 				open[kind] = append(open[kind], i)
 			}
-		case '>', ']', '}':
+		case '>', ']', '}', ')':
 			places := open[strings.IndexByte(tagClosers, c)]
 			if len(places) == 0 || c == '>' && s[i-1] == ' ' {
 				continue
@@ -57,7 +57,7 @@ func findTags(s string) (tags []span) {
 
 // Tags returns the tags that [DropTags] removes from s, with their brackets.
 func Tags(s string) (tags []string) {
-	for _, tag := range findTags(s) {
+	for _, tag := range findTags(s, false) {
 		tags = append(tags, s[tag.from:tag.to])
 	}
 	return tags
@@ -66,8 +66,13 @@ func Tags(s string) (tags []string) {
 // DropTags removes what transcribers write in brackets because it is not speech,
 // such as <noise>, [background speech] and {steel}. It leaves one space between
 // the words on each side.
-func DropTags(s string) string {
-	tags := findTags(s)
+func DropTags(s string) string { return dropSpans(s, findTags(s, false)) }
+
+// DropAllTags is [DropTags] for round brackets too, in which some transcribers give
+// a word's English spelling, as in "टच (touch)".
+func DropAllTags(s string) string { return dropSpans(s, findTags(s, true)) }
+
+func dropSpans(s string, tags []span) string {
 	if tags == nil {
 		return s
 	}

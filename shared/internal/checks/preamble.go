@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/input/guard"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
-
-// This file finds what a model or its toolkit left in the text: an opening such
-// as "Here is the translation:", and the marks of a subword tokeniser.
 
 // checkPreamble warns of an opening that many predictions share and the
 // references lack. Three shared words are suspect, and so is a label or a tag.
@@ -37,8 +36,8 @@ func (in *inspection) checkPreamble() {
 		}
 		if 10*expected < predicted.count {
 			in.warn(problem.SharedPreamble,
-				"%d of %d predictions start with %.60q and their references do not, first at %s; remove any words that are not part of the answer",
-				predicted.count, n, opening, RowName(in.Corpus, predicted.first))
+				"%d of %d predictions start with %s and their references do not, first at %s; remove any words that are not part of the answer, or pick the answer out with %s",
+				predicted.count, n, problem.Quote(opening, problem.Own), RowName(in.Corpus, predicted.first), settings.Name("extract"))
 			return
 		}
 	}
@@ -49,7 +48,7 @@ func (in *inspection) checkPreamble() {
 // also returns their share of the sample, which is 0 for fewer than three rows.
 func (in *inspection) commonestOpening(words int) (string, float64) {
 	counts, best, tried := map[string]int{}, "", 0
-	for row := range sample(len(in.Segments), sampleRows) {
+	for row := range guard.Sample(len(in.Segments), sampleRows) {
 		tried++
 		s := in.Segments[row]
 		if opening := openingOf(prediction(s), words); opening != "" && !strings.Contains(reference(s), opening) {
@@ -75,25 +74,4 @@ func openingOf(s string, words int) string {
 		end += next + 1
 	}
 	return s[:end]
-}
-
-// checkSubwordMarks warns of text that was not put together again after BPE
-// ("@@ "), SentencePiece (U+2581), WordPiece (" ##") or byte-level BPE (U+0120).
-func (in *inspection) checkSubwordMarks() {
-	marked := func(s string) bool {
-		_, afterHashes, hashes := strings.Cut(s, " ##")
-		return strings.Contains(s, "@@ ") || strings.Contains(s, "\u2581") || strings.Contains(s, " \u0120") ||
-			hashes && afterHashes != "" && afterHashes[0] != ' ' && afterHashes[0] != '#'
-	}
-	for _, side := range []struct {
-		name string
-		text func(metrics.Segment) string
-	}{{"predictions", prediction}, {"references", reference}} {
-		if f := in.find(func(s metrics.Segment) bool { return marked(side.text(s)) }); many(f.count, len(in.Segments)) {
-			in.warn(problem.SubwordMarks,
-				"%d of %d %s hold the marks of a subword tokeniser, such as @@ or \u2581, first at %s; decode the pieces into words before scoring",
-				f.count, len(in.Segments), side.name, RowName(in.Corpus, f.first))
-			return
-		}
-	}
 }

@@ -1,8 +1,11 @@
-package checks
+package guard
 
 import (
 	"math/bits"
 	"unicode"
+
+	"github.com/tula-eval/tula/shared/internal/lang/text"
+	"github.com/tula-eval/tula/shared/metrics"
 )
 
 // sketchRunes is how much of a text's start is compared.
@@ -40,4 +43,20 @@ func (a *sketch) fit(b *sketch) float64 {
 		either += bits.OnesCount64(a[i] | b[i])
 	}
 	return float64(both) / float64(either)
+}
+
+func prediction(s metrics.Segment) string {
+	return firstText(s.Predictions[:min(len(s.Predictions), 1)])
+}
+
+func reference(s metrics.Segment) string { return firstText(s.References) }
+
+// firstText returns the first text that is not blank, trimmed.
+func firstText(texts []string) string {
+	for _, s := range texts {
+		if s = text.Trim(s); s != "" {
+			return s
+		}
+	}
+	return ""
 }

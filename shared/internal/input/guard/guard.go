@@ -1,0 +1,210 @@
+// Package guard refuses segments that would give a believable wrong number: what a
+// model left around its answer, a program's times, tags or columns in place of text,
+// and rows that are out of order. It runs once, after the join and after package
+// strip, so that every format is held to the same tests.
+//
+// Honest text may hold a time, a bracket or a tab, so no single row decides, and most
+// tests ask whether the other side has the same. No message quotes a reference.
+package guard
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/input/strip"
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
+	"github.com/tula-eval/tula/shared/metrics"
+)
+
+// File says where one side of the segments came from.
+type File struct {
+	Name string
+	// Place, if not nil, names the file and the line that a row was read from.
+	Place func(row int) problem.Text
+	// Lines is true if the file was read as lines because nothing named another
+	// format. It could then be a table under another name.
+	Lines bool
+	// Verbatim is true if the user said that each line is text. Only its order is tested.
+	Verbatim bool
+}
+
+func (f File) at(row int) problem.Text {
+	switch {
+	case f.Place != nil:
+		return f.Place(row)
+	case f.Name != "":
+		return problem.Phrase("%s, row %d", f.Name, row+1)
+	}
+	return problem.Phrase("row %d", row+1)
+}
+
+// Options holds what the guard needs beside the segments.
+type Options struct {
+	References, Predictions File
+	// Printed is true for OCR. A page may hold any columns of numbers, and speech does not.
+	Printed bool
+	// Off turns the guard off, and AnyOrder only its test of the order. With either,
+	// rows that are out of order give a warning.
+	Off, AnyOrder bool
+	// Stripped is the setting strip, which has been applied.
+	Stripped []string
+}
+
+// Check tests one system's segments, which may have no references.
+func Check(segments []metrics.Segment, o Options) ([]problem.Warning, error) {
+	if !o.Off {
+		if found := o.find(segments); found != nil {
+			return nil, o.refuse(segments, found)
+		}
+	}
+	warning, found := checkOrder(segments, o.Predictions)
+	switch {
+	case !found:
+		return nil, nil
+	case o.Off || o.AnyOrder:
+		return []problem.Warning{warning}, nil
+	}
+	return nil, problem.Errorf(problem.SegmentMismatch, "%s. To score the rows as they are paired now, set %s to off", warning, settings.Name("guard"))
+}
+
+// finding is something that one side holds and that is not text.
+type finding struct {
+	side side
+	row  int
+	// what completes "the predictions …".
+	what problem.Text
+	// strip names the cure of package strip that may remove it, and advice is for when none does.
+	strip, advice string
+}
+
+// find returns the first finding, or nil. What is on both sides is reported for the references.
+func (o Options) find(segments []metrics.Segment) *finding {
+	sides := [2]side{{o.References, "references", segments}, {o.Predictions, "predictions", segments}}
+	for _, test := range []func(s, other side) *finding{findLeftovers, o.findStructure, o.findMarkdown, findSharedEnding} {
+		for i, s := range sides {
+			if s.Verbatim {
+				continue
+			}
+			if found := test(s, sides[1-i]); found != nil {
+				found.side = s
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+func (o Options) refuse(segments []metrics.Segment, f *finding) error {
+	cure := f.advice
+	if cures := o.cures(segments, f); cures != nil {
+		cure = "set " + settings.Name("strip") + " to " + strings.Join(cures, ",")
+	}
+	return problem.Errorf(problem.BadFormat, "%s: the %s %s, which would be scored as text; %s. If it is text, set %s to off",
+		f.side.at(f.row), f.side.role, f.what, cure, settings.Name("guard"))
+}
+
+// cures returns the value of strip that removes a finding, and any that lie behind it.
+// It tries each cure on a sample, and returns nil if the first does not work.
+func (o Options) cures(segments []metrics.Segment, f *finding) (cures []string) {
+	var tried []metrics.Segment
+	for row := range sample(len(segments)) {
+		tried = append(tried, segments[row])
+	}
+	for f != nil && f.strip != "" && !slices.Contains(o.Stripped, f.strip) {
+		rules, err := strip.New([]string{f.strip}, "")
+		if err == nil {
+			_, err = rules.Apply(tried)
+		}
+		o.Stripped = append(slices.Clip(o.Stripped), f.strip)
+		next := o.find(tried)
+		if err != nil || next != nil && next.strip == f.strip {
+			break
+		}
+		cures, f = o.Stripped, next
+	}
+	return cures
+}
+
+// side is the references or the predictions of some segments.
+type side struct {
+	File
+	role     string
+	segments []metrics.Segment
+}
+
+// texts returns a row's references, or the prediction that is scored.
+func (s side) texts(row int) []string {
+	if s.role == "references" {
+		return s.segments[row].References
+	}
+	predictions := s.segments[row].Predictions
+	return predictions[:min(len(predictions), 1)]
+}
+
+// text returns the first of a row's texts.
+func (s side) text(row int) string {
+	if texts := s.texts(row); len(texts) > 0 {
+		return texts[0]
+	}
+	return ""
+}
+
+// count returns the first row with a text that passes a test, and how many rows have
+// one. It reads all the rows only if the sample has one.
+func (s side) count(test func(string) bool) (first, n int) {
+	has := func(row int) bool { return slices.ContainsFunc(s.texts(row), test) }
+	for row := range sample(len(s.segments)) {
+		if !has(row) {
+			continue
+		}
+		for row := range slices.Backward(s.segments) {
+			if has(row) {
+				first, n = row, n+1
+			}
+		}
+		break
+	}
+	return first, n
+}
+
+// isAbsent reports whether a side has no texts at all, as the references in tula submit.
+func (s side) isAbsent() bool {
+	for row := range s.segments {
+		if len(s.texts(row)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// sampleRows is the size of a sample. A fault in 5% of the rows is missed by it less
+// than once in 500,000 times.
+const sampleRows = 256
+
+func sample(n int) iter.Seq[int] { return Sample(n, sampleRows) }
+
+// Sample yields up to most of n row numbers, in order and spread over the file.
+// Each is at another offset in its stretch, so that it cannot keep step with a
+// pattern in the file, such as languages that take turns.
+func Sample(n, most int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		most = min(most, n)
+		for i := range most {
+			from, to := i*n/most, (i+1)*n/most
+			if !yield(from + int(uint64(i+1)*0x9e3779b97f4a7c15>>33)%(to-from)) {
+				return
+			}
+		}
+	}
+}
+
+// ends cuts the middle out of a long text, so that a test's time does not grow with it.
+func ends(s string) string {
+	const half = 4096
+	if len(s) <= 2*half {
+		return s
+	}
+	return strings.ToValidUTF8(s[:half]+" "+s[len(s)-half:], "")
+}
