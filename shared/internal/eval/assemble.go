@@ -6,6 +6,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/checks"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/stats"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -13,91 +14,135 @@ import (
 
 // Assemble makes each system's evaluation from its rows. models answers
 // [Plan.Models], entry by entry.
-func (p *Plan) Assemble(ctx context.Context, lexical LexicalRows, models []ModelRows) ([]*Evaluation, error) {
+func (p *Plan) Assemble(ctx context.Context, lexical LexicalRows, models []ModelRows) (_ []*Evaluation, err error) {
 	evaluations := make([]*Evaluation, len(p.systems))
 	for i, system := range p.systems {
-		// Each field that makes groups resamples every segment once more.
-		progress := p.meter("Resampling "+system.Name, p.opts.Resamples*p.segments(i)*(1+len(p.opts.Settings.By)))
-		a := assembly{Plan: p, system: i, models: models, progress: progress}
-		var err error
-		if p.hasParts() {
-			evaluations[i], err = a.allParts(ctx, lexical[i])
-		} else {
-			evaluations[i], _, err = a.part(ctx, p.parts[0], lexical[i][0], nil)
+		a := assembly{
+			Plan: p, system: i, models: models, samples: map[partSpec]stats.Sample{},
+			result:   newResult(Identity{Task: p.opts.Task, Benchmark: p.opts.Benchmark, System: system.Name}),
+			progress: p.meter("Resampling "+system.Name, p.opts.Resamples*p.resampledSegments(i)),
 		}
-		if err != nil {
+		if evaluations[i], err = a.evaluation(ctx, lexical[i]); err != nil {
 			return nil, err
 		}
 	}
 	return evaluations, nil
 }
 
+// resampledSegments counts a system's segments once, and again for each field that makes groups.
+func (p *Plan) resampledSegments(system int) (n int) {
+	for _, part := range p.parts {
+		if e := part.entries[system]; e.corpus != nil {
+			n += len(e.corpus.Segments) * (1 + len(e.groupings))
+		}
+	}
+	return n
+}
+
 // assembly is the work of [Plan.Assemble] on one system.
 type assembly struct {
 	*Plan
-	system   int
-	models   []ModelRows
+	system int
+	models []ModelRows
+	result *Result
+	// samples holds the bootstrap samples that the intervals of means are made from.
+	samples  map[partSpec]stats.Sample
 	progress *meter
 }
 
-func (a assembly) newResult() *Result {
-	return newResult(Identity{Task: a.opts.Task, Benchmark: a.opts.Benchmark, System: a.systems[a.system].Name})
-}
+type partSpec struct{ part, spec string }
 
-// part scores one part as a benchmark of its own. It also returns the bootstrap
-// sample of each column, from which the intervals of means are made.
-func (a assembly) part(ctx context.Context, part *partPlan, lexical []stats.Table, order []int) (*Evaluation, []stats.Sample, error) {
-	e := part.entries[a.system]
-	c, result := e.corpus, a.newResult()
-	result.Language, result.Segments, result.ReferenceCount = part.language, len(c.Segments), c.ReferenceCount
-	result.Inputs = &Inputs{Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: part.settings}
-	counts, warnings := checks.Run(c, part.given)
-	result.Checks = &counts
-	result.warn(slices.Concat(warnings, c.Warnings, part.warnings)...)
-	for _, w := range metrics.Check(c.Segments, part.metrics...) {
-		if w.Code != problem.TagsInReferences || a.opts.Task == task.ASR { // on a page, brackets are text
-			result.warn(w)
+// evaluation scores each part, and then the whole.
+func (a assembly) evaluation(ctx context.Context, lexical [][]stats.Table) (*Evaluation, error) {
+	r := a.result
+	r.Primary, r.Parts = a.primary, Outcomes{}
+	e := &Evaluation{Result: r}
+	for i, plan := range a.parts {
+		switch entry := plan.entries[a.system]; {
+		case entry.err != nil:
+			r.Parts[plan.name] = Outcome{Error: entry.err, Warnings: []problem.Warning{}}
+		case entry.corpus == nil:
+			r.MissingParts = append(r.MissingParts, plan.name)
+		default:
+			part, err := a.part(ctx, plan, lexical[i])
+			if err != nil {
+				return nil, err
+			}
+			r.Parts[part.Name], e.Parts, e.Columns = part.Outcome, append(e.Parts, part), append(e.Columns, part.Columns...)
 		}
 	}
+	if r.Outcome = r.Parts[""]; r.HasParts() {
+		a.sumUp(e.Parts)
+	}
+	r.warn(a.systems[a.system].Warnings...)
+	return e, nil
+}
 
-	var columns []Column
-	for i, spec := range part.specs {
-		column := Column{Spec: spec, Metric: part.metrics[i], Part: part.name, Order: order}
+// part scores one part as a benchmark of its own.
+func (a assembly) part(ctx context.Context, plan *partPlan, lexical []stats.Table) (*Part, error) {
+	e := plan.entries[a.system]
+	c := e.corpus
+	counts, warnings := checks.Run(c, plan.given)
+	part := &Part{Name: plan.name, Task: a.opts.Task, Primary: a.primary, Corpus: c, Outcome: Outcome{
+		Extent:  Extent{plan.language, len(c.Segments), c.ReferenceCount, plan.resampling},
+		Changed: Changed{c.Stripped, c.Extracted}, Excluded: c.Excluded, Checks: &counts, Warnings: []problem.Warning{},
+		Inputs: &Inputs{Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: plan.settings.Without(settings.Rule)},
+	}}
+	part.warn(slices.Concat(warnings, c.Warnings, plan.warnings)...)
+	for _, w := range metrics.Check(c.Segments, plan.metrics...) {
+		if w.Code != problem.TagsInReferences || a.opts.Task == task.ASR { // on a page, brackets are text
+			part.warn(w)
+		}
+	}
+	for i, spec := range plan.specs {
+		column := Column{Spec: spec, Metric: plan.metrics[i], Part: plan.name, Units: plan.units}
 		place, neural := e.models[spec]
 		if !neural {
 			column.Rows, lexical = lexical[0], lexical[1:]
 		} else if answer := a.models[place.work]; answer.Rows != nil {
 			column.Metric, column.Rows = answer.Metric, stats.TableOf(answer.Rows[place.system])
 		} else if answer.Unavailable != "" {
-			result.Scores = append(result.Scores, Score{Spec: spec, HigherIsBetter: column.Metric.HigherIsBetter(), Signature: column.Metric.Signature()})
-			result.warn(problem.Warnf(problem.Unavailable, "%s was left out: %s", spec, answer.Unavailable))
+			part.Scores = append(part.Scores, Score{Spec: spec, HigherIsBetter: column.Metric.HigherIsBetter(), Signature: column.Metric.Signature()})
+			part.warn(problem.Warnf(problem.Unavailable, "%s was left out: %s", spec, answer.Unavailable))
 			continue
 		} else {
-			result.Status, result.Pending = Running, append(result.Pending, spec)
+			a.result.await(spec)
 			continue
 		}
 		score := column.Rows.Score(column.Metric)
-		result.warn(score.Warnings...)
-		result.Scores, columns = append(result.Scores, column.score(score)), append(columns, column)
+		part.warn(score.Warnings...)
+		part.Scores, part.Columns = append(part.Scores, column.score(score)), append(part.Columns, column)
 	}
-	samples, err := a.addIntervals(ctx, result.Scores, columns, order)
-	if err == nil {
-		err = a.scoreGroups(ctx, e.groupings, columns, result)
+	samples, err := a.addIntervals(ctx, part.Scores, part.Columns)
+	if err != nil {
+		return nil, err
 	}
-	return &Evaluation{Result: result, Corpus: c, Columns: columns, Part: part.name}, samples, err
+	for i, column := range part.Columns {
+		a.samples[partSpec{part.Name, column.Spec}] = samples[i]
+	}
+	return part, a.scoreGroups(ctx, e.groupings, part)
+}
+
+func (r *Result) await(spec string) {
+	if r.Status = Running; !slices.Contains(r.Pending, spec) {
+		r.Pending = append(r.Pending, spec)
+	}
 }
 
 func (c Column) score(s metrics.Score) Score {
 	return Score{Spec: c.Spec, Value: nullable(s.Value), HigherIsBetter: c.Metric.HigherIsBetter(), Signature: c.Metric.Signature(), Details: s.Details}
 }
 
-// addIntervals resamples the given segments, or all of them if members is nil.
-func (a assembly) addIntervals(ctx context.Context, scores Scores, columns []Column, members []int) ([]stats.Sample, error) {
+// addIntervals resamples the columns' units, and returns each column's sample.
+func (a assembly) addIntervals(ctx context.Context, scores Scores, columns []Column) ([]stats.Sample, error) {
+	if a.opts.Resamples == 0 {
+		return make([]stats.Sample, len(columns)), nil
+	}
 	all := make([]stats.Series, len(columns))
 	for i, c := range columns {
-		all[i] = stats.Series{Rows: c.Rows, Value: c.Metric.Value}
+		all[i] = stats.Series{Rows: c.Rows.ByUnit(c.Units), Value: c.Metric.Value}
 	}
-	samples, err := stats.Resample(ctx, all, members, a.opts.Resamples, a.progress.add)
+	samples, err := stats.Resample(ctx, all, a.opts.Resamples, func(resamples int) { a.progress.add(resamples * columns[0].Rows.Len()) })
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,9 @@ package eval
 
 import (
 	"context"
+	"maps"
 	"slices"
 
-	"github.com/tula-eval/tula/shared/internal/checks"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -14,78 +14,17 @@ type Comparison struct {
 	Version   string `json:"version"`
 	Task      string `json:"task"`
 	Benchmark string `json:"benchmark,omitempty"`
-	Language  string `json:"language,omitempty"`
-	Segments  int    `json:"segments"`
-	// ReferenceCount is the most references that a segment has.
-	ReferenceCount int `json:"reference_count"`
-	// Systems are in the order given, the baseline first.
-	Systems []Compared `json:"systems"`
-}
-
-// Compared is one system of a [Comparison]. Its fields are those of its [Result],
-// with each score set beside the baseline's. Groups are not tested.
-type Compared struct {
-	System string `json:"system"`
-	// Error is set if some of the system's scores could not be made.
-	Error *problem.Error `json:"error,omitempty"`
-	// Scores has the same specs in the same order for every system.
-	Scores       Differences                 `json:"scores"`
-	Groups       map[string]map[string]Group `json:"groups,omitempty"`
-	Averages     map[string]ComparedAverage  `json:"averages,omitempty"`
-	Parts        map[string]ComparedPart     `json:"parts,omitempty"`
-	MissingParts []string                    `json:"missing_parts,omitempty"`
-	Checks       *checks.Counts              `json:"checks,omitempty"`
-	Warnings     []problem.Warning           `json:"warnings"`
-}
-
-// ComparedPart is a [Part] whose scores are set beside the baseline's.
-type ComparedPart struct {
-	Language       string                      `json:"language,omitempty"`
-	Segments       int                         `json:"segments"`
-	ReferenceCount int                         `json:"reference_count"`
-	Error          *problem.Error              `json:"error,omitempty"`
-	Scores         Differences                 `json:"scores"`
-	Groups         map[string]map[string]Group `json:"groups,omitempty"`
-	Checks         *checks.Counts              `json:"checks,omitempty"`
-	Warnings       []problem.Warning           `json:"warnings"`
-}
-
-// ComparedAverage is an [Average] whose scores are set beside the baseline's.
-type ComparedAverage struct {
-	Parts  []string    `json:"parts"`
-	Scores Differences `json:"scores"`
-}
-
-// Difference is a score beside the baseline's. Delta and PValue are nil for the
-// baseline itself, and where either score is undefined.
-type Difference struct {
-	Score
-	// Delta is this value minus the baseline's.
-	Delta *float64 `json:"delta"`
-	// PValue is how often chance alone would give a difference this large.
-	PValue *float64 `json:"p_value"`
-}
-
-// Differences is in JSON an object keyed by spec, like [Scores].
-type Differences []Difference
-
-// Find returns the difference of a spec, or nil.
-func (d Differences) Find(spec string) *Difference {
-	if i := slices.IndexFunc(d, func(one Difference) bool { return one.Spec == spec }); i >= 0 {
-		return &d[i]
-	}
-	return nil
-}
-
-// MarshalJSON writes the differences as an object, in order.
-func (d Differences) MarshalJSON() ([]byte, error) {
-	return marshalObject(d, func(one Difference) string { return one.Spec })
-}
-
-// UnmarshalJSON reads an object of differences, in order.
-func (d *Differences) UnmarshalJSON(data []byte) (err error) {
-	*d, err = unmarshalObject(data, func(one *Difference, spec string) { one.Spec = spec })
-	return err
+	Extent
+	// Primary is the spec that decides which system is best.
+	Primary string `json:"primary"`
+	// Best is empty if no system has that score. TiedWithBest lists the systems that
+	// share the first rank with it, and TooFew is set if none could have lost it.
+	Best         string   `json:"best,omitempty"`
+	TiedWithBest []string `json:"tied_with_best,omitempty"`
+	TooFew       bool     `json:"too_few,omitempty"`
+	// Systems are in the order given, the baseline first. All have the same specs at the
+	// top level. Each score outside the groups is set beside the baseline's.
+	Systems []*Result `json:"systems"`
 }
 
 // JSON returns the comparison as it is printed.
@@ -103,33 +42,23 @@ func CompareWatched(ctx context.Context, progress func(done, total int64), syste
 	if len(systems) < 2 {
 		return nil, problem.Errorf(problem.BadSettings, "a comparison needs a baseline and at least one more system")
 	}
-	base := systems[0].Result
-	c := &Comparison{
-		Format: Format, Version: Version, Task: base.Task, Benchmark: base.Benchmark,
-		Language: base.Language, Segments: base.Segments, ReferenceCount: base.ReferenceCount,
-	}
-	specs := sharedSpecs(systems)
+	base, specs := systems[0].Result, sharedSpecs(systems)
 	if len(specs) == 0 {
 		return nil, problem.Errorf(problem.BadSettings, "the systems have no score in common; compare them when each has its result")
 	}
-	for i, system := range systems {
-		differences := map[scope]Differences{}
+	c := &Comparison{Format: Format, Version: Version, Task: base.Task, Benchmark: base.Benchmark, Extent: base.Extent, Primary: base.Primary}
+	for _, system := range systems {
+		c.Systems = append(c.Systems, system.Result.toCompare(specs))
+	}
+	for i, system := range systems[1:] {
 		for k, spec := range specs {
-			if i > 0 {
-				progress(int64((i-1)*len(specs)+k), int64((len(systems)-1)*len(specs)))
-			}
-			pair := newPairing(systems[0], system, spec)
-			for _, s := range scopesOf(system.Result) {
-				d, err := pair.difference(ctx, s, i > 0)
-				if err != nil {
-					return nil, err
-				}
-				differences[s] = append(differences[s], d...)
+			progress(int64(i*len(specs)+k), int64((len(systems)-1)*len(specs)))
+			if err := newPairing(systems[0], system, spec).fillIn(ctx, c.Systems[i+1]); err != nil {
+				return nil, err
 			}
 		}
-		c.Systems = append(c.Systems, compared(system.Result, differences))
 	}
-	return c, nil
+	return c, c.findBest(ctx, systems)
 }
 
 func sharedSpecs(systems []*Evaluation) []string {
@@ -142,8 +71,31 @@ func sharedSpecs(systems []*Evaluation) []string {
 	return specs
 }
 
-// scopesOf lists the top level, the parts and the named means of a result.
-func scopesOf(r *Result) []scope {
+// toCompare returns a copy of the result that has scores of its own, for these specs.
+func (r *Result) toCompare(specs []string) *Result {
+	only := func(all Scores) (kept Scores) {
+		for _, spec := range specs {
+			if score := all.Find(spec); score != nil {
+				kept = append(kept, *score)
+				kept[len(kept)-1].Compared = true
+			}
+		}
+		return kept
+	}
+	copied := r.rewritten(func(o Outcome) Outcome {
+		o.Scores = only(o.Scores)
+		return o
+	})
+	copied.Averages = maps.Clone(r.Averages)
+	for name, a := range r.Averages {
+		copied.Averages[name] = Average{a.Parts, only(a.Scores)}
+	}
+	return copied
+}
+
+// fillIn gives each score in r, a copy of the second system's result, its difference
+// from the first system's.
+func (p *pairing) fillIn(ctx context.Context, r *Result) error {
 	scopes := []scope{{}}
 	for _, name := range r.PartNames() {
 		scopes = append(scopes, scope{part: name})
@@ -151,42 +103,44 @@ func scopesOf(r *Result) []scope {
 	for name := range r.Averages {
 		scopes = append(scopes, scope{average: name})
 	}
-	return scopes
-}
-
-// difference returns the second system's score, if it has one in this scope. With
-// test set, it adds how that differs from the first system's.
-func (p *pairing) difference(ctx context.Context, s scope, test bool) (Differences, error) {
-	base, score := s.score(p.a.Result, p.spec), s.score(p.b.Result, p.spec)
-	if score == nil {
-		return nil, nil
-	}
-	if !test || base == nil || base.Value == nil || score.Value == nil {
-		return Differences{{Score: *score}}, nil
-	}
-	if err := s.checkPaired(p.a.Result, p.b.Result, p.spec); err != nil {
-		return nil, err
-	}
-	pValue, err := p.pValue(ctx, s)
-	return Differences{{Score: *score, Delta: nullable(*score.Value - *base.Value), PValue: &pValue}}, err
-}
-
-func compared(r *Result, differences map[scope]Differences) Compared {
-	c := Compared{
-		System: r.System, Error: r.Error, Scores: differences[scope{}], Groups: r.Groups,
-		MissingParts: r.MissingParts, Checks: r.Checks, Warnings: r.Warnings,
-	}
-	if r.Parts != nil {
-		c.Parts, c.Averages = map[string]ComparedPart{}, map[string]ComparedAverage{}
-	}
-	for name, p := range r.Parts {
-		c.Parts[name] = ComparedPart{
-			Language: p.Language, Segments: p.Segments, ReferenceCount: p.ReferenceCount, Error: p.Error,
-			Scores: differences[scope{part: name}], Groups: p.Groups, Checks: p.Checks, Warnings: p.Warnings,
+	for _, s := range scopes {
+		base, score := s.score(p.a.Result, p.spec), s.score(r, p.spec)
+		if !base.defined() || !score.defined() {
+			continue
 		}
+		if err := s.checkPaired(p.a.Result, r, p.spec); err != nil {
+			return err
+		}
+		pValue, err := p.pValue(ctx, s)
+		if err != nil {
+			return err
+		}
+		score.Delta, score.PValue, score.TooFew = nullable(*score.Value-*base.Value), &pValue, s.tooFew(r)
 	}
-	for name, a := range r.Averages {
-		c.Averages[name] = ComparedAverage{Parts: a.Parts, Scores: differences[scope{average: name}]}
+	if !r.HasParts() {
+		r.Parts[""] = r.Outcome
 	}
-	return c
+	return nil
+}
+
+// findBest names the systems that a leaderboard would give the first rank.
+func (c *Comparison) findBest(ctx context.Context, systems []*Evaluation) error {
+	primary := func(e *Evaluation) *Score { return e.Result.Scores.Find(c.Primary) }
+	ranked := slices.DeleteFunc(slices.Clone(systems), func(e *Evaluation) bool { return !primary(e).defined() })
+	if len(ranked) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(ranked, func(a, b *Evaluation) int { return BestFirst(primary(a), primary(b)) })
+	best := ranked[0]
+	c.Best, c.TooFew = best.Result.System, scope{}.tooFew(best.Result)
+	for _, next := range ranked[1:] {
+		if err := (scope{}).checkPaired(best.Result, next.Result, c.Primary); err != nil {
+			return err
+		}
+		if p, err := newPairing(best, next, c.Primary).pValue(ctx, scope{}); err != nil || p < Significance {
+			return err
+		}
+		c.TiedWithBest = append(c.TiedWithBest, next.Result.System)
+	}
+	return nil
 }

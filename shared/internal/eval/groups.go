@@ -48,43 +48,40 @@ func groupBy(names []string, c *input.Corpus) ([]grouping, error) {
 	return fields, nil
 }
 
-// scoreGroups scores each group as if it were a corpus of its own.
-func (a assembly) scoreGroups(ctx context.Context, fields []grouping, columns []Column, result *Result) error {
+// scoreGroups scores each group as if it were a corpus of its own, with the part's units.
+func (a assembly) scoreGroups(ctx context.Context, fields []grouping, part *Part) error {
 	for _, f := range fields {
 		groups := make([]Group, len(f.values))
 		err := stats.Spread(ctx, len(groups), func() func(int) {
-			return func(g int) {
-				groups[g] = Group{Segments: len(f.members[g]), Scores: scoreMembers(columns, f.members[g])}
-				_, _ = a.addIntervals(ctx, groups[g].Scores, columns, f.members[g]) // it fails only with ctx's error, which Spread returns
-			}
+			return func(g int) { groups[g] = a.scoreGroup(ctx, part, f.name, f.members[g]) }
 		})
 		if err != nil {
 			return err
 		}
-		if result.Groups == nil {
-			result.Groups = map[string]map[string]Group{}
-		}
-		result.Groups[f.name] = make(map[string]Group, len(groups))
+		set(&part.Groups, f.name, make(map[string]Group, len(groups)))
 		for g, value := range f.values {
-			result.Groups[f.name][value] = groups[g]
+			part.Groups[f.name][value] = groups[g]
 		}
-		result.warn(undefinedGroups(f, groups, result.Scores)...)
+		part.warn(undefinedGroups(f, groups, part.Scores)...)
 	}
 	return nil
 }
 
-func scoreMembers(columns []Column, members []int) Scores {
-	scores := make(Scores, len(columns))
-	for i, c := range columns {
-		sum, row := make([]int64, c.Rows.Width), make([]int64, c.Rows.Width)
-		for _, segment := range members {
-			for j, v := range c.Rows.AppendRow(row[:0], segment) {
-				sum[j] += v
-			}
-		}
-		scores[i] = c.score(c.Metric.Score(metrics.Rows{Width: len(sum), Data: sum}))
+func (a assembly) scoreGroup(ctx context.Context, part *Part, field string, members []int) Group {
+	g := Group{Segments: len(members), Resampling: Resampling{BySegment, len(members)}}
+	var units stats.Units
+	// A group of the unit's own field is one speaker, say. Only that speaker's segments could have been others.
+	if part.ResampledBy != BySegment && part.ResampledBy != field && len(part.Columns) > 0 {
+		units = stats.NumberUnits(len(members), func(i int) int { return part.Columns[0].Units[members[i]] })
+		g.Resampling = Resampling{part.ResampledBy, units.Count(len(members))}
 	}
-	return scores
+	columns := slices.Clone(part.Columns)
+	for i, c := range columns {
+		columns[i].Rows, columns[i].Units = c.Rows.Pick(members), units
+		g.Scores = append(g.Scores, c.score(c.Metric.Score(metrics.Rows{Width: c.Rows.Width, Data: columns[i].Rows.Sum()})))
+	}
+	_, _ = a.addIntervals(ctx, g.Scores, columns) // it fails only with ctx's error, which the caller returns
+	return g
 }
 
 // undefinedGroups explains null scores that the whole corpus does not share.

@@ -4,38 +4,41 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/stats"
 )
 
-// lineUp matches the segments of parts that have the same length. FLORES has the
-// same sentences in every language, so its parts are not independent: a resample
+// lineUp matches the units of parts that have the same number of them. FLORES has
+// the same sentences in every language, so its parts are not independent: a resample
 // must draw the same sentences in all of them, and a test must swap the same.
 //
-// A part is matched to an earlier one that has the same sources, or else the same
-// ids. If there is none, it is matched by position.
+// A part is matched to an earlier one that has the same keys, such as sources or
+// ids. If there is none, it is matched by position. A nil lineUp matches nothing.
 type lineUp struct {
 	seed  maphash.Seed
 	first map[keySet]linedUp
 }
 
-// keySet identifies a list of sources or ids, whatever its order.
+// keySet identifies a list of keys, whatever its order.
 type keySet struct {
 	length int
 	sum    uint64
 }
 
 type linedUp struct {
-	keys  []string
-	order []int
+	keys    []string
+	numbers stats.Units
 }
 
-// add returns the row of c for each position, or nil if the rows are in order.
-func (l *lineUp) add(c *input.Corpus) (order []int) {
-	if l.first == nil {
-		l.seed, l.first = maphash.MakeSeed(), map[keySet]linedUp{}
+func newLineUp() *lineUp { return &lineUp{seed: maphash.MakeSeed(), first: map[keySet]linedUp{}} }
+
+// add returns the number of each of a part's units, or nil if they are in order.
+// Each list has a key for each unit, or is nil. The first list that matches decides.
+func (l *lineUp) add(lists ...[]string) (numbers stats.Units) {
+	if l == nil {
+		return nil
 	}
 	matched, fresh := false, map[keySet][]string{}
-	for _, keys := range [][]string{c.Sources, c.IDs} {
+	for _, keys := range lists {
 		if keys == nil {
 			continue
 		}
@@ -46,35 +49,33 @@ func (l *lineUp) add(c *input.Corpus) (order []int) {
 		if earlier, ok := l.first[set]; !ok {
 			fresh[set] = keys
 		} else if !matched {
-			order, matched = earlier.match(keys)
+			numbers, matched = earlier.match(keys)
 		}
 	}
 	for set, keys := range fresh {
-		l.first[set] = linedUp{keys, order}
+		l.first[set] = linedUp{keys, numbers}
 	}
-	return order
+	return numbers
 }
 
-// match finds, for each position, the row whose key the earlier part has there.
-// Keys that repeat are matched in turn.
-func (earlier linedUp) match(keys []string) (order []int, ok bool) {
+// match gives each key the number that it has in the earlier part. Keys that
+// repeat are matched in turn.
+func (earlier linedUp) match(keys []string) (numbers stats.Units, ok bool) {
 	if slices.Equal(keys, earlier.keys) {
-		return earlier.order, true
+		return earlier.numbers, true
 	}
-	rows := map[string][]int{}
-	for row, key := range keys {
-		rows[key] = append(rows[key], row)
-	}
-	order = make([]int, len(keys))
-	for position := range order {
-		key := earlier.keys[position]
-		if earlier.order != nil {
-			key = earlier.keys[earlier.order[position]]
+	free := map[string][]int{}
+	for number, key := range earlier.keys {
+		if earlier.numbers != nil {
+			number = earlier.numbers[number]
 		}
-		if len(rows[key]) == 0 {
+		free[key] = append(free[key], number)
+	}
+	for _, key := range keys {
+		if len(free[key]) == 0 {
 			return nil, false
 		}
-		order[position], rows[key] = rows[key][0], rows[key][1:]
+		numbers, free[key] = append(numbers, free[key][0]), free[key][1:]
 	}
-	return order, true
+	return numbers, true
 }

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,73 +8,41 @@ import (
 	"github.com/tula-eval/tula/shared/internal/checks"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/stats"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// allParts scores each part of a benchmark, and the means over them.
-func (a assembly) allParts(ctx context.Context, lexical [][]stats.Table) (*Evaluation, error) {
-	system, result := a.systems[a.system], a.newResult()
+// sumUp makes the outcome of a whole benchmark from those of its named parts.
+func (a assembly) sumUp(scored []*Part) {
+	r := a.result
 	language, _ := text.ParseLanguage(a.opts.Settings.Language) // NewPlan has checked it
-	result.Language, result.Checks, result.Parts = language.String(), &checks.Counts{}, map[string]Part{}
-	result.Inputs = &Inputs{Predictions: system.Digest, Settings: a.opts.Settings}
-	whole := &Evaluation{Result: result}
-	samples := map[partSpec]stats.Sample{}
-	var names []string
-	var order lineUp
-	for i, part := range a.parts {
-		names = append(names, part.name)
-		switch entry := part.entries[a.system]; {
-		case entry.err != nil:
-			result.Parts[part.name] = Part{Error: entry.err, Warnings: []problem.Warning{}}
-		case entry.corpus == nil:
-			result.MissingParts = append(result.MissingParts, part.name)
-		default:
-			e, resampled, err := a.part(ctx, part, lexical[i], order.add(entry.corpus))
-			if err != nil {
-				return nil, err
-			}
-			for k, c := range e.Columns {
-				samples[partSpec{part.name, c.Spec}] = resampled[k]
-			}
-			result.addPart(part.name, e.Result)
-			whole.Parts, whole.Columns = append(whole.Parts, e), append(whole.Columns, e.Columns...)
+	r.Language, r.Checks, r.Warnings = language.String(), &checks.Counts{}, []problem.Warning{}
+	r.Inputs = &Inputs{Predictions: a.systems[a.system].Digest, Settings: a.opts.Settings.Without(settings.Rule)}
+	var unitNames []string
+	for _, part := range scored {
+		r.Segments, r.ReferenceCount, r.Units = r.Segments+part.Segments, max(r.ReferenceCount, part.ReferenceCount), r.Units+part.Units
+		r.Changed, r.Excluded = Changed{r.Changed.Strip + part.Changed.Strip, r.Changed.Extract + part.Changed.Extract}, r.Excluded+part.Excluded
+		r.Checks.Add(*part.Checks)
+		if !slices.Contains(unitNames, part.ResampledBy) {
+			unitNames = append(unitNames, part.ResampledBy)
 		}
 	}
-	result.Scores = a.means(result, names, samples)
+	r.ResampledBy = strings.Join(unitNames, ",")
+	r.Scores = a.means(slices.Sorted(slices.Values(append(r.PartNames(), r.MissingParts...))))
 	for name, parts := range a.averages {
-		if result.Averages == nil {
-			result.Averages = map[string]Average{}
-		}
-		result.Averages[name] = Average{Parts: parts, Scores: a.means(result, parts, samples)}
+		set(&r.Averages, name, Average{Parts: parts, Scores: a.means(parts)})
 	}
-	result.warnOfParts(a.specs)
-	result.warn(system.Warnings...)
-	if cause := result.partError(); cause != nil && result.Status != Running {
-		result.Fail(cause)
-	}
-	return whole, nil
-}
-
-type partSpec struct{ part, spec string }
-
-func (r *Result) addPart(name string, part *Result) {
-	r.Parts[name] = Part{
-		Language: part.Language, Segments: part.Segments, ReferenceCount: part.ReferenceCount,
-		Scores: part.Scores, Groups: part.Groups, Checks: part.Checks, Warnings: part.Warnings, Inputs: part.Inputs,
-	}
-	r.Segments, r.ReferenceCount = r.Segments+part.Segments, max(r.ReferenceCount, part.ReferenceCount)
-	r.Checks.Add(*part.Checks)
-	for _, spec := range part.Pending {
-		if r.Status = Running; !slices.Contains(r.Pending, spec) {
-			r.Pending = append(r.Pending, spec)
-		}
+	r.warnOfParts(a.specs)
+	if cause := r.partError(); cause != nil && r.Status != Running {
+		r.Fail(cause)
 	}
 }
 
 // means returns the unweighted mean of each spec over the given parts. A mean is
 // null unless every one of them has a value: it never covers fewer parts.
-func (a assembly) means(r *Result, parts []string, samples map[partSpec]stats.Sample) (means Scores) {
+func (a assembly) means(parts []string) (means Scores) {
+	r := a.result
 	for _, spec := range a.specs {
 		if slices.Contains(r.Pending, spec) {
 			continue
@@ -90,7 +57,7 @@ func (a assembly) means(r *Result, parts []string, samples map[partSpec]stats.Sa
 		for _, name := range parts {
 			if score := r.Parts[name].Scores.Find(spec); score != nil {
 				if signatures = append(signatures, score.Signature); score.Value != nil {
-					sum, resampled = sum+*score.Value, append(resampled, samples[partSpec{name, spec}])
+					sum, resampled = sum+*score.Value, append(resampled, a.samples[partSpec{name, spec}])
 				}
 			}
 		}
@@ -126,7 +93,7 @@ func (r *Result) warnOfParts(specs []string) {
 	}
 	for _, w := range first {
 		parts := having[w.Code]
-		r.warn(problem.Warnf(w.Code, "part %s: %s%s", parts[0], w.Message, likewise(parts[1:], "The same warning is in")))
+		r.warn(problem.Warnf(w.Code, "part %s: %s%s", parts[0], w, likewise(parts[1:], "The same warning is in")))
 	}
 	for _, spec := range specs {
 		lacking := slices.DeleteFunc(r.PartNames(), func(name string) bool { return r.Parts[name].Error != nil || r.Parts[name].Scores.Find(spec) != nil })
@@ -143,7 +110,7 @@ func (r *Result) partError() *problem.Error {
 		return nil
 	}
 	cause := r.Parts[failed[0]].Error
-	return problem.Errorf(cause.Code, "part %s: %s%s", failed[0], cause.Message, likewise(failed[1:], "These parts failed too:"))
+	return problem.Errorf(cause.Code, "part %s: %s%s", failed[0], cause, likewise(failed[1:], "These parts failed too:"))
 }
 
 func likewise(parts []string, opening string) string {

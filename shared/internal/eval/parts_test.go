@@ -207,7 +207,7 @@ func TestASystemIsRankedInThePartsThatItHas(t *testing.T) {
 func TestRowsOfFormat2StillOpen(t *testing.T) {
 	var got []string
 	for _, c := range must(ReadRows(bytes.NewReader(must(os.ReadFile("testdata/rows-format2"))))) {
-		got = append(got, fmt.Sprintf("%s %s %v %.4f", c.Part, c.Spec, c.Order, c.Metric.Value(c.Rows.Sum())))
+		got = append(got, fmt.Sprintf("%s %s %v %.4f", c.Part, c.Spec, c.Units, c.Metric.Value(c.Rows.Sum())))
 	}
 	if diff := cmp.Diff([]string{"x wer [] 0.4000", "x top1 [] 0.3333", "y wer [2 1 0] 0.4000", "y top1 [2 1 0] 0.3333"}, got); diff != "" {
 		t.Error(diff)

@@ -12,6 +12,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
+	"github.com/tula-eval/tula/shared/internal/stats"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -25,7 +26,8 @@ type Plan struct {
 	systems []benchmark.System
 	parts   []*partPlan
 	// specs lists every part's specs, in order.
-	specs []string
+	specs   []string
+	primary string
 	// averages lists the parts of each named mean.
 	averages map[string][]string
 }
@@ -43,9 +45,11 @@ type partPlan struct {
 	settings settings.Settings
 	choice
 	// given is the part's language, unless that is a guess.
-	given    text.Language
-	warnings []problem.Warning
-	entries  []entry // one for each system
+	given      text.Language
+	resampling Resampling
+	units      stats.Units
+	warnings   []problem.Warning
+	entries    []entry // one for each system
 }
 
 // entry is what one system has for one part. With no corpus and no error, the
@@ -80,24 +84,29 @@ func NewPlan(opts Options, systems ...benchmark.System) (*Plan, error) {
 	if err := cmp.Or(p.gatherParts(), p.matchAverages()); err != nil {
 		return nil, err
 	}
+	var parallel *lineUp
+	if len(p.parts) > 1 {
+		parallel = newLineUp()
+	}
 	for _, part := range p.parts {
 		if err := p.checkSameReferences(part); err != nil {
 			return nil, err
 		}
-		if err := part.setUp(opts.Task, equivalents); err != nil && !p.hasParts() {
+		if err := part.setUp(opts.Task, equivalents, parallel); err != nil && part.name == "" {
 			return nil, err
 		} else if err != nil {
 			part.fail(problem.As(err))
 		}
 	}
 	p.nameSpecs(equivalents)
+	if len(p.specs) > 0 {
+		p.primary = cmp.Or(opts.Settings.Primary, p.specs[0])
+	}
 	for _, part := range p.parts {
 		p.planModels(part)
 	}
 	return p, nil
 }
-
-func (p *Plan) hasParts() bool { return p.parts[0].name != "" }
 
 // gatherParts lists the parts that any system has. Systems whose files hold their
 // own references may each have other parts.
@@ -151,11 +160,11 @@ func (p *Plan) checkSameReferences(part *partPlan) error {
 			continue
 		}
 		a, b := part.entries[first].corpus, e.corpus
-		if len(a.Segments) != len(b.Segments) && !sameFiles(a.References, b.References) {
+		if len(a.Segments) != len(b.Segments) {
 			return inPart(part.name, problem.Errorf(problem.SegmentMismatch, "%s has %d segments and %s has %d; compare systems on the same references",
 				p.systems[first].Name, len(a.Segments), p.systems[i].Name, len(b.Segments)))
 		}
-		for row := range min(len(a.Segments), len(b.Segments)) {
+		for row := range a.Segments {
 			if !slices.Equal(a.Segments[row].References, b.Segments[row].References) {
 				return inPart(part.name, problem.Errorf(problem.SegmentMismatch, "%s and %s have different references at %s; give one file of references for both",
 					p.systems[first].Name, p.systems[i].Name, checks.RowName(a, row)))
@@ -165,8 +174,8 @@ func (p *Plan) checkSameReferences(part *partPlan) error {
 	return nil
 }
 
-// setUp chooses the part's metrics, and finds each system's groups.
-func (p *partPlan) setUp(taskName string, equivalents *metrics.Equivalents) (err error) {
+// setUp chooses the part's metrics and units, and finds each system's groups.
+func (p *partPlan) setUp(taskName string, equivalents *metrics.Equivalents, parallel *lineUp) (err error) {
 	for i := range p.entries {
 		e := &p.entries[i]
 		if e.corpus == nil {
@@ -176,6 +185,7 @@ func (p *partPlan) setUp(taskName string, equivalents *metrics.Equivalents) (err
 			if err := p.chooseLanguage(taskName, e.corpus, equivalents); err != nil {
 				return err
 			}
+			p.resampling, p.units = chooseUnits(e.corpus, p.settings.ResampleBy, parallel)
 		}
 		if m := slices.IndexFunc(p.metrics, (*metrics.Metric).NeedsSources); m >= 0 && e.corpus.Sources == nil {
 			return problem.Errorf(problem.BadSettings, "%s needs the source of each segment; give the sources with --src, in a file whose name starts with src "+
@@ -199,7 +209,7 @@ func (p *partPlan) fail(cause *problem.Error) {
 }
 
 // planModels adds a part's neural metrics to p.Models. Systems share an entry, and
-// so the work on the references, if they have the same number of segments.
+// so the work on the references.
 func (p *Plan) planModels(part *partPlan) {
 	for i := range part.entries {
 		e := &part.entries[i]
@@ -212,9 +222,7 @@ func (p *Plan) planModels(part *partPlan) {
 				e.models[part.specs[k]] = e.models[part.specs[same]]
 				continue
 			}
-			work := slices.IndexFunc(p.Models, func(w ModelWork) bool {
-				return w.Part == part.name && w.Metric == m && len(w.Systems[0]) == len(e.corpus.Segments)
-			})
+			work := slices.IndexFunc(p.Models, func(w ModelWork) bool { return w.Part == part.name && w.Metric == m })
 			if work < 0 {
 				work, p.Models = len(p.Models), append(p.Models, ModelWork{Part: part.name, Metric: m})
 			}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/stats"
 )
 
@@ -18,6 +17,8 @@ type Entry struct {
 	System    string
 	Team      string
 	Submitted time.Time
+	// Primary marks the file that stands for its team. See [Ranking.PrimaryOnly].
+	Primary bool
 	// Result is nil while the system waits for a current one.
 	Result *Result
 	// Rows fetches the result's rows. Those of the spec that ranks are enough. It is
@@ -29,18 +30,21 @@ type Entry struct {
 // Ranking says how to make a leaderboard.
 type Ranking struct {
 	Task, Benchmark string
-	// Metric is the spec that ranks. If it is empty, the benchmark's first one does.
+	// Metric is the spec that ranks. If it is empty, the results' primary does.
 	Metric string
+	Rules  *Rules
+	// PrimaryOnly ranks only each team's primary file, and the systems in no team.
+	PrimaryOnly bool
 	// Previous, if not nil, is an earlier leaderboard whose tests may be used again.
 	Previous *Leaderboard
 }
 
-// Rank ranks systems by the benchmark's first metric.
+// Rank ranks systems by their primary score.
 func Rank(ctx context.Context, task, benchmark string, entries []Entry) (*Leaderboard, error) {
 	return Ranking{Task: task, Benchmark: benchmark}.Rank(ctx, entries)
 }
 
-// RankBy ranks evaluations by one spec, or by their first if spec is empty.
+// RankBy ranks evaluations by one spec, or by their primary if spec is empty.
 func RankBy(ctx context.Context, spec string, evaluations ...*Evaluation) (*Leaderboard, error) {
 	entries := make([]Entry, len(evaluations))
 	for i, e := range evaluations {
@@ -55,8 +59,8 @@ func RankBy(ctx context.Context, spec string, evaluations ...*Evaluation) (*Lead
 // The order of the entries does not matter.
 func (r Ranking) Rank(ctx context.Context, entries []Entry) (*Leaderboard, error) {
 	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int { return cmp.Compare(a.System, b.System) })
-	if usual := commonest(entries, (*Result).FirstSpec); r.Metric == "" && usual != nil {
-		r.Metric = usual.FirstSpec()
+	if usual := commonest(entries, func(r *Result) string { return r.Primary }); r.Metric == "" && usual != nil {
+		r.Metric = usual.Primary
 	}
 	tests := newTester(entries, r.Metric, r.Previous)
 	for {
@@ -76,22 +80,46 @@ func (r Ranking) Rank(ctx context.Context, entries []Entry) (*Leaderboard, error
 
 // unranked returns a leaderboard that lists the entries in their order, with no ranks.
 func (r Ranking) unranked(entries []Entry) *Leaderboard {
-	board := &Leaderboard{Format: Format, Version: Version, Task: r.Task, Benchmark: r.Benchmark, Metric: r.Metric, Systems: []Standing{}}
+	board := &Leaderboard{Format: Format, Version: Version, Task: r.Task, Benchmark: r.Benchmark, Rules: r.Rules, Metric: r.Metric, Systems: []Standing{}}
+	teams := slices.ContainsFunc(entries, func(e Entry) bool { return e.Team != "" })
 	for _, e := range entries {
-		s := Standing{System: e.System, Team: e.Team, Submitted: e.Submitted.UTC(), Status: Waiting, Warnings: []problem.Warning{}}
+		s := Standing{System: e.System, Team: e.Team, Submitted: e.Submitted.UTC(), Status: Waiting, Warnings: []Notice{}}
 		if result := e.Result; result != nil {
-			s.Status, s.Scores, s.Error, s.Warnings = result.Status, result.Scores, result.Error, result.Warnings
-			s.Checks, s.MissingParts = result.Checks, result.MissingParts
+			s.take(result)
 			for _, name := range slices.Concat(result.PartNames(), result.MissingParts) {
-				set(&board.Parts, name, PartInfo{})
+				set(&board.Parts, name, Extent{})
 			}
 			for name, average := range result.Averages {
 				set(&board.Averages, name, average.Parts)
 			}
 		}
+		switch {
+		case teams && e.Team == "":
+			s.Role = Baseline
+		case r.PrimaryOnly && e.Primary:
+			s.Role = PrimaryFile
+		case r.PrimaryOnly && e.Team != "" && (s.Error == nil || s.Scores != nil):
+			s.Role = Contrastive
+		}
+		if s.Status == Waiting || s.Status == Running {
+			board.Scoring++
+		}
 		board.Systems = append(board.Systems, s)
 	}
 	return board
+}
+
+// take copies from a result what everyone may read.
+func (s *Standing) take(r *Result) {
+	s.Status, s.Scores, s.Checks, s.MissingParts = r.Status, r.Scores, r.Checks, r.MissingParts
+	if r.Error != nil {
+		s.Error = new(NoticeOf(r.Error.Code))
+	}
+	for _, w := range r.Warnings {
+		if notice := NoticeOf(w.Code); !slices.Contains(s.Warnings, notice) {
+			s.Warnings = append(s.Warnings, notice)
+		}
+	}
 }
 
 func set[V any](m *map[string]V, key string, value V) {
@@ -112,94 +140,111 @@ func (k *ranker) rankAll(ctx context.Context) error {
 	board := k.board
 	overall, usual := k.sorted(scope{})
 	if usual != nil {
-		board.Language, board.Segments, board.ReferenceCount = usual.Language, usual.Segments, usual.ReferenceCount
+		board.Extent = usual.Extent
 	}
 	listed := slices.Clone(overall)
 	for i := range k.entries {
 		if !slices.Contains(overall, i) {
 			listed = append(listed, i)
-			board.Systems[i].Note = k.whyUnranked(k.entries[i].Result, usual)
+			board.Systems[i].Note = k.whyUnranked(i, usual)
 		}
 	}
 	best := k.bestOfTeams(listed, overall)
 	for i := range best {
 		board.Systems[i].AmongBest = &Place{}
 	}
-	err := k.place(ctx, scope{}, overall, best, func(i int, place Place, amongBest *Place) {
-		s := &board.Systems[i]
-		s.Rank, s.PValue, s.AmongBest = place.Rank, place.PValue, amongBest
-	})
+	scopes := []scope{{}}
 	for _, name := range slices.Sorted(maps.Keys(board.Parts)) {
-		if err == nil {
-			err = k.rankIn(ctx, scope{part: name}, best)
-		}
+		scopes = append(scopes, scope{part: name})
 	}
 	for _, name := range slices.Sorted(maps.Keys(board.Averages)) {
-		if err == nil {
-			err = k.rankIn(ctx, scope{average: name}, best)
+		scopes = append(scopes, scope{average: name})
+	}
+	for _, s := range scopes {
+		if err := k.rankIn(ctx, s, best); err != nil {
+			return err
 		}
 	}
 	unsorted := slices.Clone(board.Systems)
 	for line, i := range listed {
 		board.Systems[line] = unsorted[i]
 	}
-	return err
+	return nil
 }
 
-// rankIn ranks the systems in one part or named mean.
+// rankIn ranks the systems in one scope twice: all of them, and only the teams' best.
 func (k *ranker) rankIn(ctx context.Context, s scope, best map[int]bool) error {
 	ranked, usual := k.sorted(s)
 	if usual != nil && s.part != "" {
-		part := usual.Parts[s.part]
-		k.board.Parts[s.part] = PartInfo{Language: part.Language, Segments: part.Segments, ReferenceCount: part.ReferenceCount}
+		k.board.Parts[s.part] = usual.Parts[s.part].Extent
 	}
-	return k.place(ctx, s, ranked, best, func(i int, place Place, amongBest *Place) {
-		score := *s.score(k.entries[i].Result, k.board.Metric)
+	all, err := k.places(ctx, s, ranked)
+	if err != nil {
+		return err
+	}
+	amongBest, err := k.places(ctx, s, slices.DeleteFunc(slices.Clone(ranked), func(i int) bool { return !best[i] }))
+	if err != nil {
+		return err
+	}
+	for _, i := range ranked {
+		standing, score := &k.board.Systems[i], *s.score(k.entries[i].Result, k.board.Metric)
 		score.Details = nil
-		standing := PartStanding{Place: place, Scores: Scores{score}, AmongBest: amongBest}
-		if s.part != "" {
-			set(&k.board.Systems[i].Parts, s.part, standing)
-		} else {
-			set(&k.board.Systems[i].Averages, s.average, standing)
+		switch placing := (Placing{*all[i], Scores{score}, amongBest[i]}); {
+		case s.part != "":
+			set(&standing.Parts, s.part, placing)
+		case s.average != "":
+			set(&standing.Averages, s.average, placing)
+		default:
+			standing.Place, standing.AmongBest = placing.Place, placing.AmongBest
 		}
+	}
+	return nil
+}
+
+// places tests sorted entries, and returns the place of each.
+func (k *ranker) places(ctx context.Context, s scope, entries []int) (map[int]*Place, error) {
+	places, err := stats.Rank(len(entries), func(leader, system int) (float64, error) {
+		return k.tests.pValue(ctx, s, entries[leader], entries[system])
 	})
+	byEntry := map[int]*Place{}
+	for i, place := range places {
+		byEntry[entries[i]] = &Place{Rank: new(place.Rank), PValue: place.PValue, TooFew: s.tooFew(k.entries[entries[i]].Result)}
+	}
+	return byEntry, err
 }
 
 // sorted returns the entries that can be ranked in a scope, best first, and one of
 // their results. If results differ in signature or segments, the commonest kind is ranked.
 func (k *ranker) sorted(s scope) (ranked []int, usual *Result) {
 	spec := k.board.Metric
-	scored := func(r *Result) bool { return r != nil && s.score(r, spec) != nil && s.score(r, spec).Value != nil }
+	scored := func(r *Result) bool { return r != nil && s.score(r, spec).defined() }
 	usual = commonest(k.entries, func(r *Result) (kind string) {
 		if !scored(r) {
 			return ""
 		}
 		for _, name := range s.parts(r) {
-			kind += fmt.Sprintln(name, r.part(name).Segments, signatureOf(r.part(name), spec))
+			kind += fmt.Sprintln(name, r.Parts[name].Segments, r.Parts[name].unitCount(), r.Parts[name].signature(spec))
 		}
 		return kind
 	})
 	for i, e := range k.entries {
-		if scored(e.Result) && s.checkPaired(e.Result, usual, spec) == nil {
+		if scored(e.Result) && k.board.Systems[i].Role != Contrastive && s.checkPaired(e.Result, usual, spec) == nil {
 			ranked = append(ranked, i)
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b int) int {
-		x, y := s.score(k.entries[a].Result, spec), s.score(k.entries[b].Result, spec)
-		if x.HigherIsBetter {
-			x, y = y, x
-		}
-		return cmp.Compare(*x.Value, *y.Value)
+		return BestFirst(s.score(k.entries[a].Result, spec), s.score(k.entries[b].Result, spec))
 	})
 	return ranked, usual
 }
 
-func (k *ranker) whyUnranked(r, usual *Result) string {
-	if r == nil {
+func (k *ranker) whyUnranked(entry int, usual *Result) string {
+	switch r := k.entries[entry].Result; {
+	case r == nil:
 		return ""
-	}
-	switch score := r.Scores.Find(k.board.Metric); {
-	case score != nil && score.Value != nil:
+	case k.board.Systems[entry].Role == Contrastive:
+		return "it is not its team's primary file"
+	case r.Scores.Find(k.board.Metric).defined():
 		return scope{}.checkPaired(r, usual, k.board.Metric).Error()
 	case r.Error != nil:
 		return ""
@@ -224,6 +269,9 @@ func (k *ranker) bestOfTeams(listed, ranked []int) map[int]bool {
 	}
 	best, chosen := map[int]bool{}, map[string]int{}
 	for _, i := range listed {
+		if k.board.Systems[i].Role == Contrastive {
+			continue
+		}
 		team := k.entries[i].Team
 		earlier, seen := chosen[team]
 		if team != "" && seen {
@@ -235,32 +283,6 @@ func (k *ranker) bestOfTeams(listed, ranked []int) map[int]bool {
 		best[i], chosen[team] = true, i
 	}
 	return best
-}
-
-// place ranks sorted entries twice: all of them, and only the teams' best.
-func (k *ranker) place(ctx context.Context, s scope, ranked []int, best map[int]bool, give func(entry int, place Place, amongBest *Place)) error {
-	rank := func(entries []int) (map[int]*Place, error) {
-		places, err := stats.Rank(len(entries), func(leader, system int) (float64, error) {
-			return k.tests.pValue(ctx, s, entries[leader], entries[system])
-		})
-		byEntry := map[int]*Place{}
-		for i, place := range places {
-			byEntry[entries[i]] = &Place{Rank: new(place.Rank), PValue: place.PValue}
-		}
-		return byEntry, err
-	}
-	all, err := rank(ranked)
-	if err != nil {
-		return err
-	}
-	amongBest, err := rank(slices.DeleteFunc(slices.Clone(ranked), func(i int) bool { return !best[i] }))
-	if err != nil {
-		return err
-	}
-	for _, i := range ranked {
-		give(i, *all[i], amongBest[i])
-	}
-	return nil
 }
 
 // commonest returns a result of the kind that most entries have, or nil if all

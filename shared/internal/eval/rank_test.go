@@ -39,7 +39,7 @@ func entriesOf(t *testing.T, evaluations ...*Evaluation) []Entry {
 		}
 		file := storedRows(t, e.Columns)
 		entries = append(entries, Entry{System: result.System, Result: result, Rows: func() ([]Column, error) {
-			return ReadRows(bytes.NewReader(file), result.FirstSpec())
+			return ReadRows(bytes.NewReader(file), result.Primary)
 		}})
 	}
 	return entries
@@ -84,7 +84,7 @@ func TestRankTakesAnyResultThatHasTheMetric(t *testing.T) {
 	refused := Failure(Identity{System: "bad"}, problem.Errorf(problem.BadFormat, "line 3"))
 	entries := append(entriesOf(t, evaluations...), Entry{System: "new"}, Entry{System: "bad", Result: refused})
 	board := wantRanks(t, entries, "a:1 b:2 bad:failed new:waiting")
-	if s := board.Systems; s[0].Status != Running || s[1].Status != Failed || s[2].Error.Message != "line 3" {
+	if s := board.Systems; s[0].Status != Running || s[1].Status != Failed || *s[2].Error != NoticeOf(problem.BadFormat) {
 		t.Errorf("got %s", board.JSON())
 	}
 }
@@ -129,20 +129,6 @@ func TestRowsOfAnotherResult(t *testing.T) {
 	entries[1].Rows = func() ([]Column, error) { return nil, lost }
 	if _, err := Rank(t.Context(), task.ASR, "bench", entries); !errors.Is(err, lost) {
 		t.Errorf("Rank: %v", err)
-	}
-}
-
-func TestAnEmptyLastLineKeepsSystemsComparable(t *testing.T) {
-	a, b := corpusOf([]string{"x y"}, []string{"x z"}), corpusOf([]string{"x y", ""}, []string{"x z", ""})
-	a.References = []input.Digest{{Name: "ref.txt", SHA256: "00"}}
-	b.References = a.References
-	opts := asking("wer", "bertscore")
-	opts.Model = answering(nil)
-	evaluations := evaluate(t, opts, a, b)
-	wantRanks(t, entriesOf(t, evaluations...), "a:1 b:1")
-	comparison, err := Compare(t.Context(), evaluations...)
-	if err != nil || *comparison.Systems[1].Scores[0].PValue != 1 || *comparison.Systems[1].Scores[1].Delta != 0 {
-		t.Errorf("got %+v, %v", comparison, err)
 	}
 }
 

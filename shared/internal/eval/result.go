@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 
 const (
 	// Version is Tula's release. A result that another version made is scored again.
-	Version = "0.2.0"
+	Version = "0.3.0"
 	// Format numbers the layout of results, comparisons and leaderboards. Adding a
 	// field does not change it.
 	Format = 1
@@ -38,30 +39,39 @@ type Identity struct {
 	System    string `json:"system,omitempty"`
 }
 
-// Result is all that Tula says about one system. It holds no time and never
-// quotes a reference.
+// Result is all that Tula says about one system. It holds no time. Its messages are
+// worded for a submitter until [Result.For] is called.
 type Result struct {
 	Format  int    `json:"format"`
 	Status  Status `json:"status"`
 	Version string `json:"version"`
 	Identity
-	// Language is the one given, or the one inferred if a score depends on it.
-	Language string `json:"language,omitempty"`
-	Segments int    `json:"segments"`
-	// ReferenceCount is the most references that a segment has.
-	ReferenceCount int            `json:"reference_count"`
-	Error          *problem.Error `json:"error,omitempty"`
+	// Blind is set if the scores and the checks are withheld. See [Result.Blinded].
+	Blind bool `json:"blind,omitempty"`
+	// Primary is the spec that ranks, and that leads each table. It may still be
+	// pending. It is empty if the input was refused.
+	Primary string `json:"primary,omitempty"`
 	// Pending lists the specs that a running result still lacks.
 	Pending []string `json:"pending,omitempty"`
-	// Scores holds the means over all parts, if the benchmark has parts.
-	Scores Scores `json:"scores"`
-	// Groups is keyed by field, then by the field's value.
-	Groups map[string]map[string]Group `json:"groups,omitempty"`
+	// Outcome is that of the whole benchmark. Its scores are the means over all parts.
+	Outcome
 	// Averages holds the named means over some of the parts.
 	Averages map[string]Average `json:"averages,omitempty"`
 	// Parts holds the parts that the system has, and MissingParts names the others.
-	Parts        map[string]Part `json:"parts,omitempty"`
-	MissingParts []string        `json:"missing_parts,omitempty"`
+	Parts        Outcomes `json:"parts,omitzero"`
+	MissingParts []string `json:"missing_parts,omitempty"`
+}
+
+// Outcome is what scoring gave for a whole benchmark, or for one part.
+type Outcome struct {
+	Extent
+	Changed Changed `json:"rows_changed,omitzero"`
+	// Excluded counts the rows that the setting where left out.
+	Excluded int            `json:"rows_excluded,omitempty"`
+	Error    *problem.Error `json:"error,omitempty"`
+	Scores   Scores         `json:"scores"`
+	// Groups is keyed by field, then by the field's value.
+	Groups map[string]map[string]Group `json:"groups,omitempty"`
 	// Checks is nil if the input was refused.
 	Checks   *checks.Counts    `json:"checks,omitempty"`
 	Warnings []problem.Warning `json:"warnings"`
@@ -69,17 +79,29 @@ type Result struct {
 	Inputs *Inputs `json:"inputs,omitempty"`
 }
 
-// Part is the result of one part. If it has an Error, it has no scores.
-type Part struct {
-	Language       string                      `json:"language,omitempty"`
-	Segments       int                         `json:"segments"`
-	ReferenceCount int                         `json:"reference_count"`
-	Error          *problem.Error              `json:"error,omitempty"`
-	Scores         Scores                      `json:"scores"`
-	Groups         map[string]map[string]Group `json:"groups,omitempty"`
-	Checks         *checks.Counts              `json:"checks,omitempty"`
-	Warnings       []problem.Warning           `json:"warnings"`
-	Inputs         *Inputs                     `json:"inputs,omitempty"`
+// Outcomes is keyed by part. A plain benchmark has one part, whose name is empty.
+type Outcomes map[string]Outcome
+
+// IsZero leaves the unnamed part out of JSON, where the top level says the same.
+func (o Outcomes) IsZero() bool {
+	_, plain := o[""]
+	return plain || len(o) == 0
+}
+
+// Extent says what a benchmark or a part holds.
+type Extent struct {
+	// Language is the one given, or the one inferred if a score depends on it.
+	Language string `json:"language,omitempty"`
+	Segments int    `json:"segments"`
+	// ReferenceCount is the most references that a segment has.
+	ReferenceCount int `json:"reference_count"`
+	Resampling
+}
+
+// Changed counts the rows that each of two settings changed.
+type Changed struct {
+	Strip   int `json:"strip"`
+	Extract int `json:"extract"`
 }
 
 // Average holds the unweighted means over some parts.
@@ -90,8 +112,9 @@ type Average struct {
 
 // Group holds the scores of the segments that share a field's value.
 type Group struct {
-	Segments int    `json:"segments"`
-	Scores   Scores `json:"scores"`
+	Segments int `json:"segments"`
+	Resampling
+	Scores Scores `json:"scores"`
 }
 
 // Inputs records what was scored. Text that came in a request has no digest.
@@ -110,7 +133,7 @@ func Failure(id Identity, cause *problem.Error) *Result {
 }
 
 func newResult(id Identity) *Result {
-	return &Result{Format: Format, Status: Complete, Version: Version, Identity: id, Warnings: []problem.Warning{}}
+	return &Result{Format: Format, Status: Complete, Version: Version, Identity: id, Outcome: Outcome{Warnings: []problem.Warning{}}}
 }
 
 // Fail ends a running result. The scores that were already made stay.
@@ -118,40 +141,49 @@ func (r *Result) Fail(cause *problem.Error) {
 	r.Status, r.Error, r.Pending = Failed, cause, nil
 }
 
-// warn adds the warnings that the result does not have yet.
-func (r *Result) warn(warnings ...problem.Warning) {
+// warn adds the warnings that the outcome does not have yet.
+func (o *Outcome) warn(warnings ...problem.Warning) {
 	for _, w := range warnings {
-		if !slices.Contains(r.Warnings, w) {
-			r.Warnings = append(r.Warnings, w)
+		if !slices.Contains(o.Warnings, w) {
+			o.Warnings = append(o.Warnings, w)
 		}
 	}
 }
 
-// PartNames lists the parts that the system has, in name order.
-func (r *Result) PartNames() []string { return slices.Sorted(maps.Keys(r.Parts)) }
+// HasParts reports whether the benchmark has parts with names.
+func (r *Result) HasParts() bool { return !r.Parts.IsZero() || r.MissingParts != nil }
 
-// part returns one part. The name "" gives the whole of a result without parts.
-func (r *Result) part(name string) Part {
-	if name != "" {
-		return r.Parts[name]
+// PartNames lists the named parts that the system has, in order.
+func (r *Result) PartNames() []string {
+	if !r.HasParts() {
+		return nil
 	}
-	return Part{Language: r.Language, Segments: r.Segments, ReferenceCount: r.ReferenceCount, Scores: r.Scores, Inputs: r.Inputs}
-}
-
-// FirstSpec returns the spec that ranks this result, which may still be
-// pending, or "" if the input was refused.
-func (r *Result) FirstSpec() string {
-	if in := r.Inputs; in != nil && in.Settings.Recipe == "" && len(in.Settings.Metrics) > 0 {
-		return in.Settings.Metrics[0]
-	}
-	if len(r.Scores) > 0 {
-		return r.Scores[0].Spec
-	}
-	return ""
+	return slices.Sorted(maps.Keys(r.Parts))
 }
 
 // JSON returns the result as it is stored and printed.
 func (r *Result) JSON() []byte { return document(r) }
+
+// UnmarshalJSON restores the unnamed part of a plain benchmark.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	type fields Result
+	if err := json.Unmarshal(data, (*fields)(r)); err != nil {
+		return err
+	}
+	if r.Warnings == nil {
+		r.Warnings = []problem.Warning{}
+	}
+	if !r.HasParts() && r.Segments > 0 {
+		r.Parts = Outcomes{"": r.Outcome}
+	}
+	// Before version 0.3.0 a result named no primary, and its first spec ranked.
+	if in := r.Inputs; in != nil && in.Settings.Recipe == "" && len(in.Settings.Metrics) > 0 {
+		r.Primary = cmp.Or(r.Primary, in.Settings.Metrics[0])
+	} else if len(r.Scores) > 0 {
+		r.Primary = cmp.Or(r.Primary, r.Scores[0].Spec)
+	}
+	return nil
+}
 
 // ParseResult reads what [Result.JSON] wrote.
 func ParseResult(data []byte) (*Result, error) {
@@ -161,9 +193,6 @@ func ParseResult(data []byte) (*Result, error) {
 	}
 	if r.Format != Format {
 		return nil, fmt.Errorf("read a result: its format is %d, and Tula %s reads format %d", r.Format, Version, Format)
-	}
-	if r.Warnings == nil {
-		r.Warnings = []problem.Warning{}
 	}
 	return r, nil
 }

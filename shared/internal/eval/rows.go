@@ -12,14 +12,15 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// A rows file is rowsMagic and then frames. The first frame holds the format and
-// the number of columns. In format 1 each column then has four frames: its spec,
-// its signature, its width and length, and its rows. Format 2 is for a benchmark
-// with parts, and puts two more in front of those: the part's name and its order.
+// A rows file is rowsMagic and then frames. The first frame holds the format and the
+// number of columns. Each column then has six frames: its part's name, its units, its
+// spec, its signature, its width and length, and its rows.
+//
+// Format 2 had the inverse of the units there: the row at each position. Format 1
+// had only the last four frames.
 const (
-	rowsMagic       = "tula rows\n"
-	rowsFormat      = 1
-	rowsFormatParts = 2
+	rowsMagic  = "tula rows\n"
+	rowsFormat = 3
 )
 
 // ErrBadRows says that rows are damaged, are in a format that this version cannot
@@ -31,24 +32,18 @@ func badRows(format string, args ...any) error {
 }
 
 // WriteRows writes columns so that [ReadRows] can read them back. The file
-// holds only counts, and no text of any segment.
+// holds only counts, and no text of any segment or name of any unit.
 func WriteRows(w io.Writer, columns []Column) error {
-	format := int64(rowsFormat)
-	if slices.ContainsFunc(columns, func(c Column) bool { return c.Part != "" }) {
-		format = rowsFormatParts
-	}
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	_, _ = out.WriteString(rowsMagic)
-	writeFrame(out, appendNumbers(nil, format, int64(len(columns))))
+	writeFrame(out, appendNumbers(nil, rowsFormat, int64(len(columns))))
 	for _, c := range columns {
-		if format == rowsFormatParts {
-			var order []byte
-			for _, row := range c.Order {
-				order = binary.AppendVarint(order, int64(row))
-			}
-			writeFrame(out, []byte(c.Part))
-			writeFrame(out, order)
+		var units []byte
+		for _, unit := range c.Units {
+			units = binary.AppendVarint(units, int64(unit))
 		}
+		writeFrame(out, []byte(c.Part))
+		writeFrame(out, units)
 		writeFrame(out, []byte(c.Spec))
 		writeFrame(out, []byte(c.Metric.Signature()))
 		writeFrame(out, appendNumbers(nil, int64(c.Rows.Width), int64(c.Rows.Len())))
@@ -77,14 +72,14 @@ func ReadRows(r io.Reader, specs ...string) ([]Column, error) {
 	}
 	header := in.frame()
 	format, _ := binary.Varint(header)
-	if in.err == nil && format != rowsFormat && format != rowsFormatParts {
-		return nil, badRows("their format is %d, and Tula %s reads formats up to %d", format, Version, rowsFormatParts)
+	if in.err == nil && (format < 1 || format > rowsFormat) {
+		return nil, badRows("their format is %d, and Tula %s reads formats up to %d", format, Version, rowsFormat)
 	}
 	var columns []Column
 	for left := in.pair(header)[1]; left > 0 && in.err == nil; left-- {
-		var part, order string
-		if format == rowsFormatParts {
-			part, order = in.text(), in.text()
+		var part, units string
+		if format > 1 {
+			part, units = in.text(), in.text()
 		}
 		spec, signature, shape := in.text(), in.text(), in.pair(in.frame())
 		payload := in.frame()
@@ -92,16 +87,14 @@ func ReadRows(r io.Reader, specs ...string) ([]Column, error) {
 			continue
 		}
 		column, err := unpackColumn(spec, signature, shape[0], shape[1], payload)
-		if err == nil && order != "" {
-			column.Order, err = unpackOrder([]byte(order), column.Rows.Len())
+		if err == nil && units != "" {
+			column.Units, err = unpackUnits([]byte(units), column.Rows.Len(), format == 2)
 		}
 		if err != nil {
 			return nil, err
 		}
 		column.Part = part
-		if columns = append(columns, column); len(columns) == len(specs) && format == rowsFormat {
-			break
-		}
+		columns = append(columns, column)
 	}
 	if in.err != nil {
 		return nil, in.err
@@ -124,13 +117,28 @@ func unpackColumn(spec, signature string, width, length int64, payload []byte) (
 	return Column{Spec: spec, Metric: m, Rows: stats.TableOf(metrics.Rows{Width: int(width), Data: data})}, nil
 }
 
-func unpackOrder(payload []byte, length int) ([]int, error) {
-	rows, order := make([]int64, length), make([]int, length)
-	if !unpackNumbers(rows, payload) || slices.ContainsFunc(rows, func(row int64) bool { return row < 0 || row >= int64(length) }) {
-		return nil, badRows("the order of a part is damaged")
+// unpackUnits refuses numbers that leave a unit with no row.
+func unpackUnits(payload []byte, length int, inverse bool) (stats.Units, error) {
+	damaged := badRows("the units of a part are damaged")
+	numbers, units, used := make([]int64, length), make(stats.Units, length), make([]bool, length+1)
+	if !unpackNumbers(numbers, payload) {
+		return nil, damaged
 	}
-	for i, row := range rows {
-		order[i] = int(row)
+	for i, n := range numbers {
+		switch {
+		case n < 0 || n >= int64(length):
+			return nil, damaged
+		case inverse:
+			units[n] = i
+		default:
+			units[i] = int(n)
+		}
 	}
-	return order, nil
+	for _, unit := range units {
+		used[unit] = true
+	}
+	if slices.Index(used, false) != units.Count(length) {
+		return nil, damaged
+	}
+	return units, nil
 }

@@ -66,10 +66,11 @@ func framed(payloads ...[]byte) []byte {
 }
 
 func TestForeignRowsAreRefused(t *testing.T) {
-	one, wer := packNumbers(rowsFormat, 1), []byte("wer")
+	one, wer := packNumbers(1, 1), []byte("wer")
 	width := int64(someColumns(t, 1)[0].Rows.Width)
 	for mention, file := range map[string][]byte{
-		"format is 3": framed(packNumbers(3, 0, 7)),
+		"format is 4": framed(packNumbers(4, 0, 7)),
+		"units":       framed(packNumbers(3, 1), nil, packNumbers(1, 1), wer, wer, packNumbers(width, 2), make([]byte, 2*width)),
 		"nonesuch":    framed(one, wer, []byte("nonesuch"), packNumbers(1, 1), packNumbers(0)),
 		"shape":       framed(one, wer, wer, packNumbers(1, 1), packNumbers(0)),
 		"wrong shape": framed(one, wer, wer, packNumbers(width, 1<<60), packNumbers(0)),
@@ -93,7 +94,7 @@ func FuzzReadRows(f *testing.F) {
 	f.Add("wer", int64(4), int64(1), packNumbers(1, 2, 3, 4))
 	f.Add("bertscore", int64(0), int64(-1), []byte{0xff})
 	f.Fuzz(func(t *testing.T, signature string, width, length int64, payload []byte) {
-		file := framed(packNumbers(rowsFormat, 1), nil, []byte(signature), packNumbers(width, length), payload)
+		file := framed(packNumbers(1, 1), nil, []byte(signature), packNumbers(width, length), payload)
 		columns, err := ReadRows(bytes.NewReader(file))
 		if err != nil {
 			if !errors.Is(err, ErrBadRows) {

@@ -68,22 +68,27 @@ type Column struct {
 	Rows   stats.Table
 	// Part is empty if the benchmark has no parts.
 	Part string
-	// Order lines the rows up with those of other parts of the same length: it
-	// gives the row for each position. It is nil if the rows are in that order.
-	Order []int
+	// Units is the same for all the columns of a part. It holds numbers, and no name.
+	Units stats.Units
 }
 
 // Evaluation is a result with what it was made from.
 type Evaluation struct {
 	Result *Result
-	// Corpus is nil if the benchmark has parts, or if the evaluation was read back from the bucket.
-	Corpus *input.Corpus
 	// Columns follows the order of the parts and of the scores, but lacks any that was not measured.
 	Columns []Column
-	// Parts holds each part that was scored, in name order, as a benchmark of its
-	// own. Part is the name of such a part.
-	Parts []*Evaluation
-	Part  string
+	// Parts lists the parts that were scored, in name order. It is nil if the
+	// evaluation was read back from the bucket, which does not keep the text.
+	Parts []*Part
+}
+
+// Part is one scored part, with its text and its rows.
+type Part struct {
+	// Name is empty for the one part of a plain benchmark. Task and Primary are the result's.
+	Name, Task, Primary string
+	Outcome
+	Corpus  *input.Corpus
+	Columns []Column
 }
 
 // Run scores systems that were joined to the same references.

@@ -127,7 +127,7 @@ func TestAGroupScoresAsACorpusOfItsOwn(t *testing.T) {
 	want := evaluate(t, opts, corpusOf(references[25:], predictions[25:]))[0].Result.Scores
 	opts.Settings.By = []string{"part"}
 	groups := evaluate(t, opts, c)[0].Result.Groups["part"]
-	if diff := cmp.Diff(Group{Segments: 35, Scores: want}, groups[""]); diff != "" || len(groups) != 2 {
+	if diff := cmp.Diff(Group{Segments: 35, Resampling: Resampling{BySegment, 35}, Scores: want}, groups[""]); diff != "" || len(groups) != 2 {
 		t.Errorf("%d groups; %s", len(groups), diff)
 	}
 }
@@ -188,7 +188,7 @@ func TestModelAnswers(t *testing.T) {
 		}
 	}
 	r := pending(t, opts, c)[0].Result
-	if r.Status != Running || !slices.Equal(r.Pending, []string{"bertscore"}) || len(r.Scores) != 2 || r.FirstSpec() != "bertscore" {
+	if r.Status != Running || !slices.Equal(r.Pending, []string{"bertscore"}) || len(r.Scores) != 2 || r.Primary != "bertscore" {
 		t.Errorf("pending: %s", r.JSON())
 	}
 	if r.Fail(problem.Errorf(problem.Internal, "lost")); r.Status != Failed || r.Pending != nil || len(r.Scores) != 2 {

@@ -39,14 +39,10 @@ func (b bySpec[T]) MarshalJSON() ([]byte, error) {
 //
 //	{"system":"a.txt","row":1,"id":"utt-1","scores":{"wer":0.25},"counts":{"wer":{"deletions":1,...}}}
 func (e *Evaluation) WriteSegments(w io.Writer) error {
-	parts := e.Parts
-	if e.Result.Parts == nil {
-		parts = []*Evaluation{e}
-	}
 	out := bufio.NewWriter(w)
-	for _, part := range parts {
-		for row := range part.Result.Segments {
-			line, err := json.Marshal(part.segment(row))
+	for _, part := range e.Parts {
+		for row := range part.Segments {
+			line, err := json.Marshal(part.segment(e.Result.System, row))
 			if err == nil {
 				_, err = out.Write(append(escapeControls(line), '\n'))
 			}
@@ -58,12 +54,12 @@ func (e *Evaluation) WriteSegments(w io.Writer) error {
 	return out.Flush()
 }
 
-func (e *Evaluation) segment(row int) segmentScores {
-	s := segmentScores{System: e.Result.System, Part: e.Part, Row: row + 1}
-	if e.Corpus != nil && e.Corpus.IDs != nil {
-		s.ID = &e.Corpus.IDs[row]
+func (p *Part) segment(system string, row int) segmentScores {
+	s := segmentScores{System: system, Part: p.Name, Row: row + 1}
+	if p.Corpus.IDs != nil {
+		s.ID = &p.Corpus.IDs[row]
 	}
-	for _, c := range e.Columns {
+	for _, c := range p.Columns {
 		s.Scores = append(s.Scores, specValue[*float64]{c.Spec, nullable(c.Metric.SegmentValue(c.Rows.Row(row)))})
 		if counts := c.Metric.Score(metrics.Rows{Width: c.Rows.Width, Data: c.Rows.Row(row)}).Details; counts != nil {
 			s.Counts = append(s.Counts, specValue[map[string]any]{c.Spec, counts})

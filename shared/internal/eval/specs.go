@@ -49,8 +49,8 @@ func choose(taskName string, s settings.Settings, equivalents *metrics.Equivalen
 		return choice{}, err
 	}
 	c := choice{language: language.String()}
-	for _, spec := range slices.Concat(specs, s.Metrics) {
-		if slices.Contains(c.specs, spec) {
+	for _, spec := range slices.Concat(specs, s.Metrics, []string{s.Primary}) {
+		if spec == "" || slices.Contains(c.specs, spec) {
 			continue
 		}
 		m, err := metrics.New(spec, s.Language)

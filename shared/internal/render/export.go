@@ -14,30 +14,32 @@ import (
 )
 
 // ExportResult writes a row for each result, with the signatures underneath. The
-// columns are the parts and the means, in a table for each metric. Without parts,
-// the columns are the metrics.
+// columns are the groups, the parts and the means, in a table for each metric. If there
+// are no groups or parts, the columns are the metrics. The primary comes first.
 func ExportResult(w io.Writer, format TableFormat, results ...*eval.Result) error {
 	return exportResults(results, nil).write(w, format)
 }
 
-// ExportComparison writes the systems as [ExportResult] does. The best score of
-// each column is bold, and so are those that a paired test cannot tell from it.
-func ExportComparison(ctx context.Context, w io.Writer, format TableFormat, systems ...*eval.Evaluation) error {
-	results := make([]*eval.Result, len(systems))
-	for i, e := range systems {
-		results[i] = e.Result
+// ExportComparison writes the systems of a comparison as [ExportResult] does, and
+// names the best. The best score of each column is bold, and so are those that a paired
+// test cannot tell from it. If sorted is set, the systems are listed best first.
+func ExportComparison(ctx context.Context, w io.Writer, format TableFormat, c *eval.Comparison, sorted bool, systems ...*eval.Evaluation) error {
+	if sorted {
+		systems = slices.SortedStableFunc(slices.Values(systems), func(a, b *eval.Evaluation) int { return byPrimary(a.Result, b.Result) })
 	}
-	if format == CSV { // it has no bold, so it needs no tests
-		return ExportResult(w, format, results...)
-	}
+	results := shownOf(systems, 0, func(e *eval.Evaluation) *eval.Result { return e.Result })
 	// Two systems may have one name, so they are ranked under their numbers.
 	numbered := make([]*eval.Evaluation, len(systems))
 	for i, e := range systems {
-		r, copied := *e.Result, *e
-		r.System, copied.Result, numbered[i] = strconv.Itoa(i), &r, &copied
+		r := *e.Result
+		r.System, numbered[i] = strconv.Itoa(i), &eval.Evaluation{Result: &r, Columns: e.Columns}
+	}
+	specs := specsOf(results)
+	if format == CSV { // it has no bold, so it needs no more tests
+		specs = nil
 	}
 	standings := map[systemSpec]eval.Standing{}
-	for _, spec := range specsOf(results) {
+	for _, spec := range specs {
 		board, err := eval.RankBy(ctx, spec, numbered...)
 		if err != nil {
 			return err
@@ -48,7 +50,12 @@ func ExportComparison(ctx context.Context, w io.Writer, format TableFormat, syst
 		}
 	}
 	x := exportResults(results, standings)
-	x.boldNote = boldNote
+	if x.boldNote = boldNote; groupingsOf(results[0]) != nil {
+		x.boldNote += " Groups are not tested."
+	}
+	if best := bestSentence(c); best != "" {
+		x.notes = slices.Insert(x.notes, 0, best)
+	}
 	return x.write(w, format)
 }
 
@@ -60,29 +67,74 @@ type systemSpec struct {
 }
 
 func specsOf(results []*eval.Result) []string {
-	_, specs := metricsOf(shownOf(results, 0, func(r *eval.Result) eval.Scores { return r.Scores }), "")
+	_, specs := metricsOf(shownOf(results, 0, func(r *eval.Result) eval.Scores { return r.Scores.Lead(r.Primary) }), "")
 	return specs
 }
 
-func newExportCell(s *eval.Score, rank *int) exportCell {
+func newExportCell(s *eval.Score, place eval.Place) exportCell {
 	if s == nil {
 		return exportCell{}
 	}
-	return exportCell{s.Value, rank != nil && *rank == 1}
+	return exportCell{value: s.Value, best: place.Rank != nil && *place.Rank == 1 && !place.TooFew, tooFew: place.TooFew}
+}
+
+// exportColumn is a group, a part, a named mean or the whole benchmark.
+type exportColumn struct {
+	name string
+	of   func(*eval.Result, eval.Standing) (eval.Scores, eval.Place)
+}
+
+func (c exportColumn) cell(r *eval.Result, s eval.Standing, spec string) exportCell {
+	scores, place := c.of(r, s)
+	return newExportCell(scores.Find(spec), place)
+}
+
+// resultColumns lists the groups, the parts, the named means and last the whole.
+func resultColumns(results []*eval.Result) []exportColumn {
+	columns, whole := groupColumns(fullestOf(results)), "All"
+	parts, averages := partsAndAverages(results)
+	for _, name := range parts {
+		whole, columns = "Mean", append(columns, exportColumn{name, func(r *eval.Result, s eval.Standing) (eval.Scores, eval.Place) {
+			return r.Parts[name].Scores, s.Parts[name].Place
+		}})
+	}
+	for _, name := range slices.Sorted(maps.Keys(averages)) {
+		columns = append(columns, exportColumn{meanName(name), func(r *eval.Result, s eval.Standing) (eval.Scores, eval.Place) {
+			return r.Averages[name].Scores, s.Averages[name].Place
+		}})
+	}
+	return append(columns, exportColumn{whole, func(r *eval.Result, s eval.Standing) (eval.Scores, eval.Place) { return r.Scores, s.Place }})
+}
+
+// groupColumns names each group by its value, and also by its part and field if there are several.
+func groupColumns(r *eval.Result) (columns []exportColumn) {
+	groupings := groupingsOf(r)
+	for _, g := range groupings {
+		prefix := ""
+		if len(groupings) > 1 || g.part != "" {
+			prefix = strings.TrimPrefix(g.part+" "+g.field+"=", " ")
+		}
+		for _, value := range slices.SortedFunc(maps.Keys(g.in(r)), naturalOrder) {
+			columns = append(columns, exportColumn{prefix + groupName(value), func(r *eval.Result, _ eval.Standing) (eval.Scores, eval.Place) {
+				return g.in(r)[value].Scores, eval.Place{}
+			}})
+		}
+	}
+	return columns
 }
 
 func exportResults(results []*eval.Result, standings map[systemSpec]eval.Standing) export {
-	parts, averages := map[string]bool{}, map[string][]string{}
+	parts, averages := partsAndAverages(results)
+	specs, columns, fullest := specsOf(results), resultColumns(results), fullestOf(results)
+	x := export{labels: []string{"System"}, notes: exportNotes(fullest.Resampling, len(parts), averages, resultSignatures(results...))}
+	for _, fact := range filterFacts(fullest) {
+		x.notes = append(x.notes, "Scored "+fact+".")
+	}
 	for _, r := range results {
-		for _, name := range allParts(r) {
-			parts[name] = true
-		}
-		for name, average := range r.Averages {
-			averages[name] = average.Parts
+		if facts := changeFacts(r); facts != nil {
+			x.notes = append(x.notes, r.System+": "+strings.Join(facts, "; ")+".")
 		}
 	}
-	specs, partNames, averageNames := specsOf(results), slices.Sorted(maps.Keys(parts)), slices.Sorted(maps.Keys(averages))
-	x := export{labels: []string{"System"}, notes: exportNotes(len(parts), averages, resultSignatures(results...))}
 	addTable := func(metric string, cells func(system int, r *eval.Result) []exportCell) {
 		table := exportTable{metric: metric}
 		for i, r := range results {
@@ -90,96 +142,111 @@ func exportResults(results []*eval.Result, standings map[systemSpec]eval.Standin
 		}
 		x.tables = append(x.tables, table)
 	}
-	if len(parts) == 0 {
+	if len(columns) == 1 {
 		x.columns = specs
-		addTable("", func(system int, r *eval.Result) (cells []exportCell) {
-			for _, spec := range specs {
-				cells = append(cells, newExportCell(r.Scores.Find(spec), standings[systemSpec{system, spec}].Rank))
-			}
-			return cells
+		addTable("", func(system int, r *eval.Result) []exportCell {
+			return shownOf(specs, 0, func(spec string) exportCell { return columns[0].cell(r, standings[systemSpec{system, spec}], spec) })
 		})
 		return x
 	}
-	x.columns = slices.Concat(partNames, shownOf(averageNames, 0, meanName), []string{"Mean"})
+	x.columns = shownOf(columns, 0, func(c exportColumn) string { return c.name })
 	for _, spec := range specs {
-		addTable(spec, func(system int, r *eval.Result) (cells []exportCell) {
-			s := standings[systemSpec{system, spec}]
-			for _, name := range partNames {
-				cells = append(cells, newExportCell(r.Parts[name].Scores.Find(spec), s.Parts[name].Rank))
-			}
-			for _, name := range averageNames {
-				cells = append(cells, newExportCell(r.Averages[name].Scores.Find(spec), s.Averages[name].Rank))
-			}
-			return append(cells, newExportCell(r.Scores.Find(spec), s.Rank))
+		addTable(spec, func(system int, r *eval.Result) []exportCell {
+			return shownOf(columns, 0, func(c exportColumn) exportCell { return c.cell(r, standings[systemSpec{system, spec}], spec) })
 		})
 	}
 	return x
 }
 
 // ExportLeaderboard writes a leaderboard's systems in order, with their rank and
-// status, and any team and time. The columns are the metrics. With parts, they
+// status, and any team, role and time. The columns are the metrics. With parts, they
 // are the parts and the means of the metric that ranks, and then the means of the
 // other metrics. Only that metric was tested, so only it has bold scores.
 func ExportLeaderboard(w io.Writer, format TableFormat, l *eval.Leaderboard) error {
-	columns := exportColumns(l)
+	columns := standingColumns(l)
 	x := export{
 		labels:  []string{"System", "Rank", "Status"},
-		columns: shownOf(columns, 0, func(c boardColumn) string { return c.Name }),
+		columns: shownOf(columns, 0, func(c standingColumn) string { return c.name }),
 		tables:  make([]exportTable, 1),
-		notes:   exportNotes(len(l.Parts), l.Averages, leaderboardSignatures(l)), boldNote: boldNote,
+		notes:   exportNotes(l.Resampling, len(l.Parts), l.Averages, leaderboardSignatures(l)), boldNote: boldNote,
 	}
 	if len(l.Parts) > 0 {
 		x.tables[0].metric = l.Metric
 	}
 	teams, times := l.HasTeams(), slices.ContainsFunc(l.Systems, func(s eval.Standing) bool { return !s.Submitted.IsZero() })
 	if teams {
-		x.labels = append(x.labels, "Team", "Rank among best")
+		x.labels = append(x.labels, "Team", "Rank among best", "Role")
 	}
 	if times {
 		x.labels = append(x.labels, "Submitted")
 	}
+	if rules := rulesFacts(l); rules != nil {
+		x.notes = append(x.notes, "Rules: "+strings.Join(rules, "; ")+".")
+	}
 	for _, s := range l.Systems {
-		row := exportRow{labels: []string{s.System, rankText(&eval.Place{Rank: s.Rank}), string(s.Status)}}
+		row := exportRow{labels: []string{s.System, rankText(&s.Place), string(s.Status)}}
 		if teams {
-			row.labels = append(row.labels, s.Team, rankText(s.AmongBest))
+			row.labels = append(row.labels, s.Team, rankText(s.AmongBest), string(s.Role))
 		}
 		if times {
 			row.labels = append(row.labels, s.Submitted.UTC().Format(time.RFC3339))
 		}
-		for _, column := range columns {
-			row.cells = append(row.cells, newExportCell(column.of(s)))
-		}
+		row.cells = shownOf(columns, 0, func(c standingColumn) exportCell { return c.cell(s) })
 		x.tables[0].rows = append(x.tables[0].rows, row)
 	}
 	return x.write(w, format)
 }
 
-func exportColumns(l *eval.Leaderboard) (columns []boardColumn) {
-	parts, means := boardColumns(l)
-	columns = slices.Concat(parts, means)
-	prefix := "Mean "
-	switch {
-	case l.Metric == "":
+type standingColumn struct {
+	name string
+	cell func(eval.Standing) exportCell
+}
+
+func standingColumns(l *eval.Leaderboard) (columns []standingColumn) {
+	if l.Metric == "" || l.Blind {
 		return nil
-	case len(parts) == 0:
-		columns[0].Name, prefix = l.Metric, ""
 	}
+	add := func(name, spec string, placing func(eval.Standing) eval.Placing) {
+		columns = append(columns, standingColumn{name, func(s eval.Standing) exportCell {
+			return newExportCell(placing(s).Scores.Find(spec), placing(s).Place)
+		}})
+	}
+	whole, prefix := l.Metric, ""
+	for _, name := range slices.Sorted(maps.Keys(l.Parts)) {
+		whole, prefix = "Mean", "Mean "
+		add(name, l.Metric, func(s eval.Standing) eval.Placing { return s.Parts[name] })
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Averages)) {
+		add(meanName(name), l.Metric, func(s eval.Standing) eval.Placing { return s.Averages[name] })
+	}
+	add(whole, l.Metric, func(s eval.Standing) eval.Placing {
+		if s.Rank == nil && s.Role != eval.Contrastive { // it may have a score, but not one that the others can be compared with
+			return eval.Placing{}
+		}
+		return s.Placing
+	})
 	_, others := metricsOf(shownOf(l.Systems, 0, func(s eval.Standing) eval.Scores { return s.Scores }), l.Metric)
 	for _, spec := range others {
-		columns = append(columns, boardColumn{Name: prefix + spec, of: func(s eval.Standing) (*eval.Score, *int) { return s.Scores.Find(spec), nil }})
+		add(prefix+spec, spec, func(s eval.Standing) eval.Placing { return eval.Placing{Scores: s.Scores} })
 	}
 	return columns
 }
 
 func rankText(p *eval.Place) string {
-	if p == nil || p.Rank == nil {
+	switch {
+	case p == nil || p.Rank == nil:
 		return ""
+	case p.TooFew:
+		return "too few"
 	}
 	return strconv.Itoa(*p.Rank)
 }
 
-func exportNotes(parts int, averages map[string][]string, signatures []signature) []string {
+func exportNotes(resampling eval.Resampling, parts int, averages map[string][]string, signatures []signature) []string {
 	notes := []string{fmt.Sprintf("Scores are times 100. Computed by Tula %s.", eval.Version)}
+	if resampling.ResampledBy != "" {
+		notes = append(notes, "Intervals and tests are "+resamplingText(resampling)+".")
+	}
 	if parts > 0 {
 		notes = append(notes, fmt.Sprintf("Mean: the unweighted mean over %s. A system that lacks one of them has none.", plural(parts, "part")))
 	}

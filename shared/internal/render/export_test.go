@@ -23,7 +23,8 @@ func exported(t *testing.T, format TableFormat, what any) string {
 		case []*eval.Result:
 			return ExportResult(w, format, what...)
 		}
-		return ExportComparison(t.Context(), w, format, what.([]*eval.Evaluation)...)
+		systems := what.([]*eval.Evaluation)
+		return ExportComparison(t.Context(), w, format, must(eval.Compare(t.Context(), systems...)), false, systems...)
 	}, what)
 }
 
@@ -36,7 +37,9 @@ partial,wer,75.00,,75.00,
 good,wer:norm=vistaar,25.00,50.00,25.00,37.50
 same,wer:norm=vistaar,25.00,50.00,25.00,37.50
 partial,wer:norm=vistaar,75.00,,75.00,
+# good is best by wer. Tied with it: same.,,,,,
 # Scores are times 100. Computed by Tula VERSION.,,,,,
+# Intervals and tests are resampled by segment.,,,,,
 # Mean: the unweighted mean over 2 parts. A system that lacks one of them has none.,,,,,
 # north (mean): the unweighted mean over hi,,,,,
 # wer (lower is better): wer:norm=none,,,,,
@@ -75,7 +78,7 @@ var awkwardNames = []string{
 func awkwardResults() (results []*eval.Result) {
 	for _, name := range awkwardNames {
 		scores := eval.Scores{score(name, -0.5)}
-		results = append(results, &eval.Result{Identity: eval.Identity{System: name}, Scores: scores, Parts: map[string]eval.Part{name: {Scores: scores}}})
+		results = append(results, &eval.Result{Identity: eval.Identity{System: name}, Outcome: eval.Outcome{Scores: scores}, Parts: eval.Outcomes{name: {Scores: scores}}})
 	}
 	return results
 }

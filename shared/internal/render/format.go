@@ -98,31 +98,6 @@ func taskTitle(t string) string {
 	return safeName(t)
 }
 
-// facts says what was scored, leaving out what is not known.
-func facts(language string, parts, segments, references int) []string {
-	var out []string
-	if language != "" {
-		out = append(out, "language "+safeName(language))
-	}
-	if parts > 0 {
-		out = append(out, plural(parts, "part"))
-	}
-	if segments > 0 {
-		out = append(out, plural(segments, "segment"))
-	}
-	switch {
-	case references == 1:
-		out = append(out, "1 reference")
-	case references > 1:
-		out = append(out, "up to "+plural(references, "reference"))
-	}
-	return out
-}
-
-func resultFacts(r *eval.Result) []string {
-	return facts(r.Language, len(r.Parts)+len(r.MissingParts), r.Segments, r.ReferenceCount)
-}
-
 // checksText names the checks that are not 0, as in "3 empty, 1 in another script".
 func checksText(c *checks.Counts) string {
 	if c == nil {

@@ -12,7 +12,7 @@ import (
 
 func TestTableOfParts(t *testing.T) {
 	systems := inParts(t)
-	want := `good: asr/bench, 2 parts, 24 segments, 1 reference, Tula VERSION
+	want := `good: asr/bench, 2 parts, 24 segments, 1 reference, resampled by segment, Tula VERSION
 
 Unweighted means over 2 parts
 Metric            Score    95% interval  Better  Signature
@@ -32,7 +32,7 @@ wer:norm=vistaar  wer:norm=vistaar:lang=ta  ta
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	wantAll(t, written(Table, systems[2].Result), "n/a  missing\n", "warning (missing_parts)")
-	wantAll(t, written(ComparisonTable, must(eval.Compare(t.Context(), systems...))), "wer, mean over 2 parts (lower is better), signature wer:norm=none", "signatures below", `
+	wantAll(t, comparisonText(must(eval.Compare(t.Context(), systems...)), false), "wer, mean over 2 parts (lower is better), signature wer:norm=none", "signatures below", `
 Part             good     same  partial
 north (mean)  25.00    25.00    75.00 -
 hi            25.00    25.00    75.00 -
@@ -54,7 +54,7 @@ func TestPagesOfParts(t *testing.T) {
 
 func TestAFailedPartSaysWhy(t *testing.T) {
 	e := inParts(t)[0]
-	e.Parts, e.Result.Parts["ta"] = e.Parts[:1], eval.Part{Error: problem.Errorf(problem.BadEncoding, "line 2 is not UTF-8")}
+	e.Parts, e.Result.Parts["ta"] = e.Parts[:1], eval.Outcome{Error: problem.Errorf(problem.BadEncoding, "line 2 is not UTF-8")}
 	wantAll(t, words(written(Page, e)), "Part ta All parts Failed bad_encoding line 2 is not UTF-8", "Part hi")
 	wantAll(t, written(Table, e.Result), "n/a  failed (bad_encoding)")
 }

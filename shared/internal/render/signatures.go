@@ -85,9 +85,9 @@ func (l *signatureList) all() (all []signature) {
 func resultSignatures(results ...*eval.Result) []signature {
 	var l signatureList
 	for _, r := range results {
-		l.whole = append(l.whole, r.Scores)
-		for name, part := range r.Parts {
-			l.addPart(name, part.Scores)
+		l.whole = append(l.whole, r.Scores.Lead(r.Primary))
+		for _, name := range r.PartNames() {
+			l.addPart(name, r.Parts[name].Scores)
 		}
 	}
 	return l.all()
@@ -96,7 +96,7 @@ func resultSignatures(results ...*eval.Result) []signature {
 func leaderboardSignatures(board *eval.Leaderboard) []signature {
 	var l signatureList
 	for _, s := range board.Systems {
-		l.whole = append(l.whole, s.Scores)
+		l.whole = append(l.whole, s.Scores.Lead(board.Metric))
 		for name, part := range s.Parts {
 			l.addPart(name, part.Scores)
 		}

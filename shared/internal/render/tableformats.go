@@ -54,6 +54,8 @@ type exportRow struct {
 type exportCell struct {
 	value *float64
 	best  bool
+	// tooFew is set if the column has too few units to test.
+	tooFew bool
 }
 
 func (x export) write(w io.Writer, format TableFormat) error {
@@ -106,12 +108,12 @@ var startsFormula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-=+@#＝＋－＠])`)
 func csvText(s string) string { return startsFormula.ReplaceAllString(Printable(s), "$1'$2") }
 
 func (x export) markdown() (blocks []string) {
-	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	row := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 	for _, table := range x.tables {
-		text := line(escapeAll(slices.Concat(x.labels, x.columns), markdownText))
-		text += line(slices.Concat(slices.Repeat([]string{"---"}, len(x.labels)), slices.Repeat([]string{"---:"}, len(x.columns))))
-		for _, row := range table.rows {
-			text += line(row.escaped(markdownText, "**%s**"))
+		text := row(escapeAll(slices.Concat(x.labels, x.columns), markdownText))
+		text += row(slices.Concat(slices.Repeat([]string{"---"}, len(x.labels)), slices.Repeat([]string{"---:"}, len(x.columns))))
+		for _, r := range table.rows {
+			text += row(r.escaped(markdownText, "**%s**"))
 		}
 		if table.metric != "" {
 			blocks = append(blocks, markdownText(table.metric)+"\n")
@@ -127,16 +129,16 @@ func markdownText(s string) string { return markdownSpecial.ReplaceAllString(Pri
 
 // latex needs no package.
 func (x export) latex() (blocks []string) {
-	line := func(cells []string) string { return strings.Join(cells, " & ") + ` \\` + "\n" }
+	row := func(cells []string) string { return strings.Join(cells, " & ") + ` \\` + "\n" }
 	const rule = `\hline` + "\n"
 	for _, table := range x.tables {
 		text := `\begin{tabular}{` + strings.Repeat("l", len(x.labels)) + strings.Repeat("r", len(x.columns)) + "}\n" + rule
 		if table.metric != "" {
-			text += line([]string{fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, len(x.labels)+len(x.columns), latexText(table.metric))})
+			text += row([]string{fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, len(x.labels)+len(x.columns), latexText(table.metric))})
 		}
-		text += line(escapeAll(slices.Concat(x.labels, x.columns), latexText)) + rule
-		for _, row := range table.rows {
-			text += line(row.escaped(latexText, `\textbf{%s}`))
+		text += row(escapeAll(slices.Concat(x.labels, x.columns), latexText)) + rule
+		for _, r := range table.rows {
+			text += row(r.escaped(latexText, `\textbf{%s}`))
 		}
 		blocks = append(blocks, text+rule+`\end{tabular}`+"\n")
 	}
@@ -167,8 +169,17 @@ func latexText(s string) string {
 }
 
 func (x export) allNotes() []string {
-	if x.boldNote == "" {
+	if x.boldNote == "" || x.tables == nil {
 		return x.notes
+	}
+	var untested []string
+	for i, name := range x.columns {
+		if slices.ContainsFunc(x.tables[0].rows, func(row exportRow) bool { return row.cells[i].tooFew }) {
+			untested = append(untested, name)
+		}
+	}
+	if untested != nil {
+		return append([]string{x.boldNote, "No bold where there are too few units to test: " + strings.Join(untested, ", ") + "."}, x.notes...)
 	}
 	return append([]string{x.boldNote}, x.notes...)
 }

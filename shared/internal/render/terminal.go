@@ -15,29 +15,45 @@ import (
 // maxGroups is the most values of one field that a table or a page lists.
 const maxGroups = 200
 
-// Table writes a result for a terminal: its scores times 100 with their intervals
-// and signatures, its parts and groups, its checks and warnings, and its error.
+// Table writes a result for a terminal: its scores times 100, the primary first, with their
+// intervals and signatures, its parts and groups, its checks and warnings, and its error.
 func Table(w io.Writer, r *eval.Result) error {
 	blocks := []string{heading(r.Identity, resultFacts(r), r.Version)}
-	if len(r.Scores)+len(r.Pending) > 0 {
-		blocks = append(blocks, scoreTable(r), detailsTable(r.Scores))
+	scores := r.Scores.Lead(r.Primary)
+	if len(scores)+len(r.Pending) > 0 {
+		blocks = append(blocks, scoreTable(r, scores), detailsTable(scores))
+	}
+	if r.Blind && r.Error == nil {
+		blocks = append(blocks, "The file was accepted. The benchmark is blind, so its scores are hidden for now.\n")
 	}
 	for _, steps := range stepsOf(r.Scores) {
 		blocks = append(blocks, stepTable(steps))
 	}
-	if len(r.Parts) > 0 {
-		blocks = append(blocks, resultPartTable(r), partSignatureTable(resultSignatures(r)))
+	if r.HasParts() {
+		blocks = append(blocks, resultPartTable(r, scores), partSignatureTable(resultSignatures(r)))
 	}
-	for _, field := range slices.Sorted(maps.Keys(r.Groups)) {
-		blocks = append(blocks, groupTable(field, r.Groups[field], r.Scores))
-	}
-	for _, name := range r.PartNames() {
-		part := r.Parts[name]
-		for _, field := range slices.Sorted(maps.Keys(part.Groups)) {
-			blocks = append(blocks, "Part "+safeName(name)+"\n"+groupTable(field, part.Groups[field], part.Scores))
+	for _, g := range groupingsOf(r) {
+		title := ""
+		if g.part != "" {
+			title = "Part " + safeName(g.part) + "\n"
 		}
+		blocks = append(blocks, title+groupTable(g.field, g.in(r), r.Parts[g.part].Scores.Lead(r.Primary)))
 	}
 	return writeBlocks(w, append(blocks, checksLine("", r.Checks)+warningLines("", r.Warnings), failureLine("", r.Error)))
+}
+
+// grouping is a field that makes groups in one part.
+type grouping struct{ part, field string }
+
+func (g grouping) in(r *eval.Result) map[string]eval.Group { return r.Parts[g.part].Groups[g.field] }
+
+func groupingsOf(r *eval.Result) (all []grouping) {
+	for _, part := range slices.Sorted(maps.Keys(r.Parts)) {
+		for _, field := range slices.Sorted(maps.Keys(r.Parts[part].Groups)) {
+			all = append(all, grouping{part, field})
+		}
+	}
+	return all
 }
 
 // writeBlocks puts an empty line between blocks of lines.
@@ -61,21 +77,21 @@ func heading(id eval.Identity, facts []string, version string) string {
 	return strings.Join(append([]string{line}, facts...), ", ") + "\n"
 }
 
-func scoreTable(r *eval.Result) string {
+func scoreTable(r *eval.Result, scores eval.Scores) string {
 	var g textTable
 	g.column("Metric", false)
 	g.column("Score", true)
 	g.column("95% interval", true)
 	g.column("Better", false)
 	g.column("Signature", false)
-	for i, name := range scoreNames(r.Scores) {
-		s := r.Scores[i]
+	for i, name := range scoreNames(scores) {
+		s := scores[i]
 		g.row(name, valueText(&s), intervalText(&s), direction(s.HigherIsBetter), Printable(s.Signature))
 	}
 	for _, spec := range r.Pending {
 		g.row(safeName(spec), "pending")
 	}
-	if parts := len(r.Parts) + len(r.MissingParts); parts > 0 {
+	if parts := len(allParts(r)); parts > 0 {
 		return fmt.Sprintf("Unweighted means over %s\n%s", plural(parts, "part"), &g)
 	}
 	return g.String()
@@ -121,17 +137,17 @@ func groupTable(field string, groups map[string]eval.Group, scores eval.Scores) 
 }
 
 // resultPartTable has a row for each named mean and each part.
-func resultPartTable(r *eval.Result) string {
+func resultPartTable(r *eval.Result, scores eval.Scores) string {
 	var g textTable
 	g.column("Part", false)
 	g.column("Language", false)
 	g.column("Segments", true)
-	for _, heading := range scoreHeadings(r.Scores) {
+	for _, heading := range scoreHeadings(scores) {
 		g.column(heading, true)
 	}
 	g.column("Note", false)
-	row := func(name, language, segments string, scores eval.Scores, note string) {
-		g.row(slices.Concat([]string{safeName(name), safeName(language), segments}, scoreRowCells(r.Scores, scores), []string{note})...)
+	row := func(name, language, segments string, own eval.Scores, note string) {
+		g.row(slices.Concat([]string{safeName(name), safeName(language), segments}, scoreRowCells(scores, own), []string{note})...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Averages)) {
 		row(meanName(name), "", "", r.Averages[name].Scores, "over "+plural(len(r.Averages[name].Parts), "part"))

@@ -12,53 +12,52 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// ComparisonTable writes a comparison for a terminal: for each metric, every
-// system's score times 100, its difference from the baseline, and the p-value.
-func ComparisonTable(w io.Writer, c *eval.Comparison) error {
-	blocks := []string{heading(eval.Identity{Task: c.Task, Benchmark: c.Benchmark}, comparisonFacts(c), c.Version)}
-	if len(c.Systems) == 0 || len(c.Systems[0].Scores) == 0 {
-		return writeBlocks(w, blocks)
+// ComparisonTable writes a comparison for a terminal: which system is best, and for
+// each metric every system's score times 100, its difference from the baseline, and
+// the p-value. If sorted is set, the systems are listed best first.
+func ComparisonTable(w io.Writer, c *eval.Comparison, sorted bool) error {
+	baseline, systems := c.Systems[0], slices.Clone(c.Systems)
+	if sorted {
+		slices.SortStableFunc(systems, byPrimary)
 	}
-	baseline, signatures := c.Systems[0], comparedSignatures(c.Systems)
-	hasParts := len(baseline.Parts) > 0
-	for i, d := range baseline.Scores {
-		blocks = append(blocks, metricTitle(d.Score, signatures)+differenceTable(c.Systems, i))
-		if hasParts {
-			blocks = append(blocks, comparedPartTable(c.Systems, d.Spec))
-		}
+	blocks := []string{heading(eval.Identity{Task: c.Task, Benchmark: c.Benchmark}, comparisonFacts(c), c.Version), line(bestSentence(c))}
+	scores, signatures := baseline.Scores.Lead(c.Primary), resultSignatures(systems...)
+	for _, s := range scores {
+		blocks = append(blocks, metricTitle(s, signatures)+differenceTable(systems, baseline, s.Spec), comparedPartTable(systems, s.Spec))
 	}
-	rule := fmt.Sprintf("A difference counts where p < %g in a paired test against the baseline.\n", eval.Significance)
-	if hasParts {
-		rule += "In a part, + marks a system that is better than the baseline by that test, and - one that is worse.\n"
+	blocks = append(blocks, comparisonKey(systems), partSignatureTable(signatures))
+	for _, g := range groupingsOf(baseline) {
+		blocks = append(blocks, comparedGroupTable(systems, g, g.in(baseline), scores[0].Spec))
 	}
-	blocks = append(blocks, rule, partSignatureTable(signatures))
-	for _, field := range slices.Sorted(maps.Keys(baseline.Groups)) {
-		blocks = append(blocks, comparedGroupTable(c.Systems, field, "", func(s eval.Compared) map[string]eval.Group { return s.Groups[field] }))
-	}
-	for _, part := range slices.Sorted(maps.Keys(baseline.Parts)) {
-		for _, field := range slices.Sorted(maps.Keys(baseline.Parts[part].Groups)) {
-			blocks = append(blocks, comparedGroupTable(c.Systems, field, part, func(s eval.Compared) map[string]eval.Group { return s.Parts[part].Groups[field] }))
-		}
-	}
-	return writeBlocks(w, append(blocks, comparedRemarks(c.Systems)))
+	return writeBlocks(w, append(blocks, comparedRemarks(systems)))
 }
 
-// comparisonFacts counts the segments of every part that some system has.
-func comparisonFacts(c *eval.Comparison) []string {
-	parts := map[string]int{}
-	for _, system := range c.Systems {
-		for _, name := range system.MissingParts {
-			parts[name] = max(parts[name], 0)
-		}
-		for name, part := range system.Parts {
-			parts[name] = max(parts[name], part.Segments)
+func byPrimary(a, b *eval.Result) int {
+	return eval.BestFirst(a.Scores.Find(a.Primary), b.Scores.Find(a.Primary))
+}
+
+func line(text string) string {
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
+}
+
+// comparisonKey explains the verdicts and the marks.
+func comparisonKey(systems []*eval.Result) string {
+	key := fmt.Sprintf("A difference counts where p < %g in a paired test against the baseline.\n", eval.Significance)
+	if !systems[0].HasParts() {
+		return key
+	}
+	key += "In a part, + marks a system that is better than the baseline by that test, and - one that is worse.\n"
+	for _, system := range systems {
+		for _, part := range system.Parts {
+			if slices.ContainsFunc(part.Scores, func(s eval.Score) bool { return s.TooFew }) {
+				return key + "A ? marks a part that has too few units to test.\n"
+			}
 		}
 	}
-	segments := 0
-	for _, n := range parts {
-		segments += n
-	}
-	return facts(c.Language, len(parts), max(segments, c.Segments), c.ReferenceCount)
+	return key
 }
 
 func metricTitle(s eval.Score, signatures []signature) string {
@@ -73,75 +72,22 @@ func metricTitle(s eval.Score, signatures []signature) string {
 }
 
 // comparedRemarks gives the warnings about the benchmark once, and then each
-// system's own checks, warnings and error.
-func comparedRemarks(systems []eval.Compared) string {
-	lists := make([][]problem.Warning, len(systems))
-	for i, system := range systems {
-		lists[i] = system.Warnings
-	}
-	common, own := splitWarnings(lists)
+// system's own changed rows, checks, warnings and error.
+func comparedRemarks(systems []*eval.Result) string {
+	common, own := splitWarnings(shownOf(systems, 0, func(r *eval.Result) []problem.Warning { return r.Warnings }))
 	var out strings.Builder
 	out.WriteString(warningLines("", common))
 	for i, system := range systems {
 		prefix := leftToRight(safeName(system.System)) + ": "
+		for _, fact := range changeFacts(system) {
+			out.WriteString(prefix + line(fact))
+		}
 		out.WriteString(checksLine(prefix, system.Checks) + warningLines(prefix, own[i]) + failureLine(prefix, system.Error))
 	}
 	return out.String()
 }
 
-// comparedPartTable has a row for each named mean and each part, and a column for each system.
-func comparedPartTable(systems []eval.Compared, spec string) string {
-	var g textTable
-	g.column("Part", false)
-	averages, parts := map[string]bool{}, map[string]bool{}
-	for _, system := range systems {
-		g.column(cmp.Or(safeName(system.System), "-"), true)
-		for name := range system.Averages {
-			averages[name] = true
-		}
-		for _, name := range append(slices.Collect(maps.Keys(system.Parts)), system.MissingParts...) {
-			parts[name] = true
-		}
-	}
-	row := func(name string, scores func(eval.Compared) eval.Differences) {
-		cells := []string{safeName(name)}
-		for _, system := range systems {
-			cells = append(cells, markedValue(scores(system).Find(spec)))
-		}
-		g.row(cells...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(averages)) {
-		row(meanName(name), func(s eval.Compared) eval.Differences { return s.Averages[name].Scores })
-	}
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		row(name, func(s eval.Compared) eval.Differences { return s.Parts[name].Scores })
-	}
-	return g.String()
-}
-
-// markedValue writes a score with a sign after it if it differs from the baseline's.
-func markedValue(d *eval.Difference) string {
-	if d == nil {
-		return undefined + "  "
-	}
-	_, _, verdict := differenceCells(*d)
-	return valueText(&d.Score) + cmp.Or(map[string]string{"better": " +", "worse": " -"}[verdict], "  ")
-}
-
-func comparedSignatures(systems []eval.Compared) []signature {
-	scoresOf := func(differences eval.Differences) eval.Scores {
-		return firstOf(differences, len(differences), func(d eval.Difference) eval.Score { return d.Score }).Items
-	}
-	l := signatureList{whole: []eval.Scores{scoresOf(systems[0].Scores)}}
-	for _, system := range systems {
-		for name, part := range system.Parts {
-			l.addPart(name, scoresOf(part.Scores))
-		}
-	}
-	return l.all()
-}
-
-func differenceTable(systems []eval.Compared, metric int) string {
+func differenceTable(systems []*eval.Result, baseline *eval.Result, spec string) string {
 	var g textTable
 	g.column("System", false)
 	g.column("Score", true)
@@ -149,47 +95,90 @@ func differenceTable(systems []eval.Compared, metric int) string {
 	g.column("Difference", true)
 	g.column("p-value", true)
 	g.column("Verdict", false)
-	for i, system := range systems {
-		d := system.Scores[metric]
-		delta, p, verdict := differenceCells(d)
-		if i == 0 {
+	for _, system := range systems {
+		s := system.Scores.Find(spec)
+		delta, p, verdict := "", "", verdictText(*s)
+		if system == baseline {
 			verdict = "baseline"
+		} else if isTested(*s) {
+			delta, p = changeText(*s.Delta), pText(*s.PValue)
 		}
-		g.row(cmp.Or(safeName(system.System), "-"), valueText(&d.Score), intervalText(&d.Score), delta, p, verdict)
+		g.row(systemName(system), valueText(s), intervalText(s), delta, p, verdict)
 	}
 	return g.String()
 }
 
-func differenceCells(d eval.Difference) (delta, p, verdict string) {
-	if d.Delta == nil || d.PValue == nil {
-		return "", "", "not tested"
+func systemName(r *eval.Result) string { return cmp.Or(safeName(r.System), "-") }
+
+// comparedPartTable sets the named means and the parts against the systems. Whichever
+// are more go down the page. It is empty for a plain benchmark.
+func comparedPartTable(systems []*eval.Result, spec string) string {
+	const systemsAcross = 4 // fit any terminal
+	parts, averages := partsAndAverages(systems)
+	rows := [][]string{append([]string{"Part"}, shownOf(systems, 0, systemName)...)}
+	row := func(name string, scores func(*eval.Result) eval.Scores) {
+		cells := shownOf(systems, 0, func(r *eval.Result) string { return markedValue(scores(r).Find(spec)) })
+		rows = append(rows, append([]string{safeName(name)}, cells...))
 	}
-	switch {
-	case *d.PValue >= eval.Significance:
-		verdict = "too close to call"
-	case *d.Delta > 0 == d.HigherIsBetter:
-		verdict = "better"
-	default:
-		verdict = "worse"
+	for _, name := range slices.Sorted(maps.Keys(averages)) {
+		row(meanName(name), func(r *eval.Result) eval.Scores { return r.Averages[name].Scores })
 	}
-	return changeText(*d.Delta), pText(*d.PValue), verdict
+	for _, name := range parts {
+		row(name, func(r *eval.Result) eval.Scores { return r.Parts[name].Scores })
+	}
+	if len(rows) == 1 {
+		return ""
+	}
+	if len(systems) > max(systemsAcross, len(rows)-1) {
+		rows = transposed(rows)
+		rows[0][0] = "System"
+	}
+	var g textTable
+	for i, heading := range rows[0] {
+		g.column(heading, i > 0)
+	}
+	g.rows = rows
+	return g.String()
 }
 
-// comparedGroupTable sets the systems side by side on their first metric. part may be empty.
-func comparedGroupTable(systems []eval.Compared, field, part string, groups func(eval.Compared) map[string]eval.Group) string {
-	spec := systems[0].Scores[0].Spec
-	var headings []string
-	for _, system := range systems {
-		headings = append(headings, safeName(system.System))
-	}
-	title := fmt.Sprintf("%s by %s", safeName(spec), safeName(field))
-	if part != "" {
-		title += " in part " + safeName(part)
-	}
-	return title + "\n" + groupRows(field, groups(systems[0]), headings, func(value string) (cells []string) {
-		for _, system := range systems {
-			cells = append(cells, valueText(groups(system)[value].Scores.Find(spec)))
+// partsAndAverages lists the named parts of any of the results, and the parts of each named mean.
+func partsAndAverages(results []*eval.Result) (parts []string, averages map[string][]string) {
+	averages = map[string][]string{}
+	for _, r := range results {
+		parts = append(parts, allParts(r)...)
+		for name, average := range r.Averages {
+			averages[name] = average.Parts
 		}
-		return cells
+	}
+	slices.Sort(parts)
+	return slices.Compact(parts), averages
+}
+
+func transposed(rows [][]string) [][]string {
+	columns := make([][]string, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			columns[i] = append(columns[i], cell)
+		}
+	}
+	return columns
+}
+
+// markedValue writes a score with a sign after it if it differs from the baseline's.
+func markedValue(s *eval.Score) string {
+	if s == nil {
+		return undefined + "  "
+	}
+	return valueText(s) + cmp.Or(map[string]string{better: " +", worse: " -", tooFew: " ?"}[verdictText(*s)], "  ")
+}
+
+// comparedGroupTable sets the systems side by side on one metric.
+func comparedGroupTable(systems []*eval.Result, g grouping, groups map[string]eval.Group, spec string) string {
+	title := fmt.Sprintf("%s by %s", safeName(spec), safeName(g.field))
+	if g.part != "" {
+		title += " in part " + safeName(g.part)
+	}
+	return line(title) + groupRows(g.field, groups, shownOf(systems, 0, systemName), func(value string) []string {
+		return shownOf(systems, 0, func(r *eval.Result) string { return valueText(g.in(r)[value].Scores.Find(spec)) })
 	})
 }

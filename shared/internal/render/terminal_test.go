@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -19,13 +20,25 @@ func score(spec string, value float64, interval ...float64) eval.Score {
 	return s
 }
 
+// plainResult returns the result of a benchmark that has no parts.
+func plainResult(system string, o eval.Outcome) *eval.Result {
+	return &eval.Result{Identity: eval.Identity{System: system}, Primary: "wer", Outcome: o, Parts: eval.Outcomes{"": o}}
+}
+
+func comparisonText(c *eval.Comparison, sorted bool) string {
+	return written(func(w io.Writer, c *eval.Comparison) error { return ComparisonTable(w, c, sorted) }, c)
+}
+
 func TestTable(t *testing.T) {
 	wer := score("wer", 1.23456, 0.9, 1.5)
 	wer.Details = map[string]any{"insertions": 4, "hits": int64(1_000_000), "zeta": []float64{0.5, 1.0 / 3}, "deletions": 3}
 	r := &eval.Result{
 		Format: eval.Format, Identity: eval.Identity{Task: "asr", Benchmark: "bench", System: "a.txt"}, Status: eval.Running,
-		Language: "hi", Segments: 1200, ReferenceCount: 2, Pending: []string{"bertscore"},
-		Scores: eval.Scores{wer, {Spec: "ter", Signature: "ter:x=1"}},
+		Primary: "wer", Pending: []string{"bertscore"},
+	}
+	r.Outcome = eval.Outcome{
+		Extent: eval.Extent{Language: "hi", Segments: 1200, ReferenceCount: 2, Resampling: eval.Resampling{ResampledBy: "speaker", Units: 40}},
+		Scores: eval.Scores{{Spec: "ter", Signature: "ter:x=1"}, wer},
 		Groups: map[string]map[string]eval.Group{"speaker": {
 			"spk10": {Segments: 1, Scores: eval.Scores{score("wer", 0.5, 0.25, 0.75)}},
 			"spk2":  {Segments: 2, Scores: eval.Scores{score("wer", 0)}},
@@ -35,7 +48,8 @@ func TestTable(t *testing.T) {
 		}},
 		Warnings: []problem.Warning{problem.Warnf(problem.UndefinedScore, "ter is undefined")},
 	}
-	want := `a.txt: asr/bench, language hi, 1,200 segments, up to 2 references
+	r.Parts = eval.Outcomes{"": r.Outcome}
+	want := `a.txt: asr/bench, language hi, 1,200 segments, up to 2 references, resampled by speaker (40 units)
 
 Metric       Score     95% interval  Better  Signature
 wer         123.46  [90.00, 150.00]  lower   wer:x=1
@@ -69,7 +83,7 @@ func TestTableOfFailure(t *testing.T) {
 }
 
 func TestTableWithoutIntervalsHasNoSuchColumn(t *testing.T) {
-	got := written(Table, &eval.Result{Scores: eval.Scores{score("bleu", 0.273)}})
+	got := written(Table, plainResult("", eval.Outcome{Scores: eval.Scores{score("bleu", 0.273)}}))
 	wantAll(t, got, "bleu    27.30  higher  bleu:x=1")
 	wantNone(t, got, "interval")
 }
@@ -79,29 +93,30 @@ func TestTableKeepsTheLargestGroups(t *testing.T) {
 	for i := range maxGroups + 3 {
 		groups[fmt.Sprintf("g%d", i)] = eval.Group{Segments: i + 1}
 	}
-	got := written(Table, &eval.Result{Groups: map[string]map[string]eval.Group{"field": groups}})
+	got := written(Table, plainResult("", eval.Outcome{Groups: map[string]map[string]eval.Group{"field": groups}}))
 	wantAll(t, got, "\ng3 ", "\ng202 ", "Left out: 3 smaller groups")
 	wantNone(t, got, "\ng2 ")
 }
 
 func TestComparisonTable(t *testing.T) {
-	system := func(name string, wer, bleu, p float64) eval.Compared {
-		return eval.Compared{
-			System: name,
-			Scores: eval.Differences{
-				{Score: score("wer", wer), Delta: new(wer - 0.3), PValue: &p},
-				{Score: score("bleu", bleu), Delta: new(bleu - 0.3), PValue: &p},
-			},
-			Groups: map[string]map[string]eval.Group{"gender": {"female": {Segments: 9, Scores: eval.Scores{score("wer", wer/2)}}}},
+	system := func(name string, wer, bleu, p float64) *eval.Result {
+		scores := eval.Scores{score("wer", wer), score("bleu", bleu)}
+		for i, s := range scores {
+			scores[i].Delta, scores[i].PValue = new(*s.Value-0.3), &p
 		}
+		return plainResult(name, eval.Outcome{
+			Extent: eval.Extent{Segments: 9, ReferenceCount: 1}, Scores: scores,
+			Groups: map[string]map[string]eval.Group{"gender": {"female": {Segments: 9, Scores: eval.Scores{score("wer", wer/2)}}}},
+		})
 	}
-	c := &eval.Comparison{Task: "asr", Segments: 9, ReferenceCount: 1, Systems: []eval.Compared{
+	c := &eval.Comparison{Task: "asr", Primary: "wer", Best: "down", Systems: []*eval.Result{
 		system("base", 0.3, 0.3, 0), system("up", 0.4, 0.4, 0.001), system("down", 0.2, 0.2, 0.049), system("near", 0.29, 0.31, 0.05),
 	}}
-	c.Systems[0].Scores = eval.Differences{{Score: score("wer", 0.3)}, {Score: score("bleu", 0.3)}}
-	c.Systems[3].Scores[1] = eval.Difference{Score: eval.Score{Spec: "bleu"}}
+	c.Systems[3].Scores[1] = eval.Score{Spec: "bleu"}
 	c.Systems[1].Warnings = []problem.Warning{problem.Warnf(problem.RowsShifted, "see row 3")}
 	want := `asr, 9 segments, 1 reference
+
+down is best by wer, and no other system is tied with it.
 
 wer (lower is better), signature wer:x=1
 System  Score  Difference  p-value  Verdict
@@ -125,9 +140,15 @@ female         9  15.00  20.00  10.00  14.50
 
 up: warning (rows_shifted): see row 3
 `
-	if diff := cmp.Diff(want, written(ComparisonTable, c)); diff != "" {
+	if diff := cmp.Diff(want, comparisonText(c, false)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+	wantAll(t, comparisonText(c, true), `
+down    20.00      -10.00   0.0490  better
+near    29.00       -1.00   0.0500  too close to call
+base    30.00                       baseline
+up      40.00      +10.00   0.0010  worse
+`)
 }
 
 func TestPrintable(t *testing.T) {

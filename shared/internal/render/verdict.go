@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -11,6 +12,56 @@ import (
 
 // verdict says in words whether a lead is real. It stands first on a page.
 type verdict struct{ Headline, Reason string }
+
+// What a paired test can say of a system against the baseline.
+const (
+	better    = "better"
+	worse     = "worse"
+	tooClose  = "too close to call"
+	tooFew    = "too few to test"
+	notTested = "not tested"
+)
+
+func isTested(s eval.Score) bool { return s.Delta != nil && s.PValue != nil }
+
+func verdictText(s eval.Score) string {
+	switch {
+	case !isTested(s):
+		return notTested
+	case s.TooFew:
+		return tooFew
+	case *s.PValue >= eval.Significance:
+		return tooClose
+	case *s.Delta > 0 == s.HigherIsBetter:
+		return better
+	}
+	return worse
+}
+
+// TooFewReason explains why no test of a benchmark could be significant.
+func TooFewReason(e eval.Extent) string {
+	reason := "there are too few segments to test"
+	if e.ResampledBy != "" && e.ResampledBy != eval.BySegment {
+		reason = "there are too few units to test, " + resamplingText(e.Resampling)
+	}
+	return reason + "; a paired test needs at least 6 that are independent"
+}
+
+// bestSentence names a comparison's best system, and those that are tied with it.
+func bestSentence(c *eval.Comparison) string {
+	if c.Best == "" {
+		return ""
+	}
+	shown := func(name string) string { return leftToRight(safeName(name)) }
+	sentence := fmt.Sprintf("%s is best by %s", shown(c.Best), safeName(c.Primary))
+	switch {
+	case c.TooFew:
+		return sentence + ", but " + TooFewReason(c.Extent) + "."
+	case c.TiedWithBest != nil:
+		return sentence + ". Tied with it: " + strings.Join(shownOf(c.TiedWithBest, 0, shown), ", ") + "."
+	}
+	return sentence + ", and no other system is tied with it."
+}
 
 func leaderboardVerdict(l *eval.Leaderboard) verdict {
 	spec, ranked := l.Metric, rankedOnly(l.Systems)
@@ -21,6 +72,9 @@ func leaderboardVerdict(l *eval.Leaderboard) verdict {
 	name := leftToRight(safeName(best.System))
 	if len(ranked) == 1 {
 		return verdict{Headline: name + " is the only ranked system."}
+	}
+	if best.TooFew {
+		return verdict{name + " has the best score, but the systems cannot be ranked.", "No lead could be shown to be real: " + TooFewReason(l.Extent) + "."}
 	}
 	var tied []string
 	for _, s := range ranked[1:] {
@@ -51,14 +105,15 @@ func chanceText(p float64) string {
 	return fmt.Sprintf(". A paired test finds that chance alone could give such a gap (p = %s).", pText(p))
 }
 
-// comparisonVerdict judges two systems by the first metric that could be tested,
-// as a leaderboard does. scores are the second system's.
-func comparisonVerdict(names [2]string, scores eval.Differences) verdict {
-	tested := slices.DeleteFunc(slices.Clone(scores), func(d eval.Difference) bool { return d.Delta == nil || d.PValue == nil })
+// comparisonVerdict judges the first two systems by the primary score, or else by the
+// first one that could be tested.
+func comparisonVerdict(c *eval.Comparison) verdict {
+	names := [2]string{safeName(c.Systems[0].System), safeName(c.Systems[1].System)}
+	tested := slices.DeleteFunc(slices.Clone(c.Systems[1].Scores.Lead(c.Primary)), func(s eval.Score) bool { return !isTested(s) })
 	if len(tested) == 0 {
 		return verdict{Headline: "The two systems have no overall score that can be tested."}
 	}
-	leaderOf := func(d eval.Difference) int {
+	leaderOf := func(d eval.Score) int {
 		if *d.Delta > 0 == d.HigherIsBetter {
 			return 1
 		}
@@ -73,6 +128,10 @@ func comparisonVerdict(names [2]string, scores eval.Differences) verdict {
 	isReal := *d.PValue < eval.Significance
 	if !isReal {
 		v.Headline = fmt.Sprintf("Neither system is clearly better by %s.", safeName(d.Spec))
+	}
+	if d.TooFew {
+		v.Headline = "The two systems cannot be told apart: " + TooFewReason(c.Extent) + "."
+		v.Reason = fmt.Sprintf("%s is %s points of %s ahead.", leader, percent(math.Abs(*d.Delta)), safeName(d.Spec))
 	}
 	if *d.Delta == 0 {
 		v.Reason = "They have the same score."

@@ -11,24 +11,22 @@ type Interval [2]float64
 // Sample holds one score for each resample. A nil Sample has no interval.
 type Sample []float64
 
-// Resample scores each series on bootstrap resamples of the segments (Efron
-// 1979; Koehn 2004). It draws from the segments that members lists, or from all
-// of them if members is nil. step is told how many draws each batch made.
+// Resample scores each series on bootstrap resamples of its rows (Efron 1979;
+// Koehn 2004). step is told how many resamples each batch made.
 //
-// The draws depend only on the number of segments. So a sample is the same
-// whatever is resampled beside it, and two lists of members of equal length are
-// drawn at the same positions. One segment says nothing about how a score
-// varies, so it gives nil samples.
-func Resample(ctx context.Context, all []Series, members []int, resamples int, step func(draws int)) ([]Sample, error) {
+// The draws depend only on the number of rows. So a sample is the same whatever is
+// resampled beside it, and two tables of equal length are drawn at the same
+// positions. One row says nothing about how a score varies, so it gives nil samples.
+func Resample(ctx context.Context, all []Series, resamples int, step func(resamples int)) ([]Sample, error) {
 	samples := make([]Sample, len(all))
-	if resamples == 0 || len(all) == 0 || len(members) == 1 || all[0].Rows.Len() < 2 {
+	if resamples == 0 || len(all) == 0 || all[0].Rows.Len() < 2 {
 		return samples, nil
 	}
 	for i := range samples {
 		samples[i] = make(Sample, resamples)
 	}
 	err := Spread(ctx, pieces(resamples, batchSize), func() func(int) {
-		r := newResampler(all, members)
+		r := newResampler(all)
 		return func(batch int) {
 			first := batch * batchSize
 			count := min(batchSize, resamples-first)
@@ -40,7 +38,7 @@ func Resample(ctx context.Context, all []Series, members []int, resamples int, s
 					sum = sum[s.Rows.Width:]
 				}
 			}
-			step(count * r.segments)
+			step(count)
 		}
 	})
 	return samples, err

@@ -15,7 +15,7 @@ import (
 
 func intervalOf(t testing.TB, s Series, resamples int) *Interval {
 	t.Helper()
-	samples, err := Resample(t.Context(), []Series{s}, nil, resamples, func(int) {})
+	samples, err := Resample(t.Context(), []Series{s}, resamples, func(int) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,10 +151,10 @@ func TestStatisticsStopWithTheirContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	a, b := randomRows(1, 100, 2, 9), randomRows(2, 100, 2, 9)
-	if _, err := Resample(ctx, []Series{{TableOf(a), mixed}}, nil, 10, func(int) {}); !errors.Is(err, context.Canceled) {
+	if _, err := Resample(ctx, []Series{{TableOf(a), mixed}}, 10, func(int) {}); !errors.Is(err, context.Canceled) {
 		t.Errorf("bootstrap: %v", err)
 	}
-	if _, err := Paired(ctx, mixed, a, b); !errors.Is(err, context.Canceled) {
+	if _, err := PValue(ctx, &Pair{Value: mixed, A: TableOf(a), B: TableOf(b)}); !errors.Is(err, context.Canceled) {
 		t.Errorf("pValue: %v", err)
 	}
 }

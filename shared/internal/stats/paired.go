@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/tula-eval/tula/shared/metrics"
 )
 
 const (
@@ -19,100 +17,130 @@ const (
 	fewRows = 13
 )
 
-// Test is a two-sided paired approximate randomisation test (Noreen 1989; Riezler
-// and Maxwell 2005). In a trial, two systems swap each segment's rows with
-// probability one half, and both are scored again.
-type Test struct {
-	observed float64 // the first system's score minus the second's
-	trials   Sample  // the same difference in each trial
+// Pair holds two systems' rows on one part of a benchmark, a row for each unit.
+type Pair struct {
+	Value ValueFunc
+	A, B  Table
+	// Parallel is set if the benchmark has other parts. Parts of equal length then swap
+	// the same rows, because they may hold the same sentences in different languages.
+	Parallel bool
+
+	trials Sample // kept, because many means may cover one part
 }
 
-// PValue is (the trials whose difference is at least the observed one + 1) /
-// (trials + 1). A trial with an undefined score counts among them, so that it
-// cannot make a difference look real.
-func (t Test) PValue() float64 {
-	extreme := 0
-	for _, d := range t.trials {
-		if !Defined(d) || math.Abs(d) >= math.Abs(t.observed)-TieMargin {
+// PValue tests the unweighted mean over some parts, which may be one. It is a two-sided
+// paired randomisation test (Noreen 1989; Riezler and Maxwell 2005): the two systems
+// swap each row with probability one half, and both are scored again.
+//
+// Where few rows differ, it is the share of all the ways to swap them that give at
+// least the observed difference. Otherwise it is (such trials + 1) / (trials + 1).
+func PValue(ctx context.Context, parts ...*Pair) (float64, error) {
+	bits, exact := numberDifferences(parts)
+	observed, samples := 0.0, make([]Sample, len(parts))
+	for i, p := range parts {
+		var err error
+		if exact {
+			samples[i], err = p.allSwaps(ctx, bits)
+		} else {
+			samples[i], err = p.randomSwaps(ctx)
+		}
+		if err != nil {
+			return 0, err
+		}
+		observed += p.Value(p.A.Sum()) - p.Value(p.B.Sum())
+	}
+	observed /= float64(len(parts))
+	extreme, differences := 0, Mean(samples...)
+	for _, d := range differences {
+		// A swap with an undefined score counts, so that it cannot make a difference look real.
+		if !Defined(d) || math.Abs(d) >= math.Abs(observed)-TieMargin {
 			extreme++
 		}
 	}
-	return float64(extreme+1) / float64(len(t.trials)+1)
+	if exact {
+		return float64(extreme) / float64(len(differences)), nil
+	}
+	return float64(extreme+1) / (Trials + 1), nil
 }
 
-// Paired tests two systems on a benchmark that has no parts.
-func Paired(ctx context.Context, value ValueFunc, a, b metrics.Rows) (Test, error) {
-	s := newSwapper(value, a, b)
-	for i := range s.a.Len() {
-		if !slices.Equal(s.a.Row(i), s.b.Row(i)) { // swapping equal rows changes nothing
-			s.rows = append(s.rows, i)
+// TooFew reports whether no two systems could be told apart on parts with these
+// numbers of units. With n units to swap, the smallest p-value is 2/2^n.
+func TooFew(units ...int) bool {
+	n := 0
+	for _, length := range slices.Compact(slices.Sorted(slices.Values(units))) { // parts of equal length swap together
+		n += length
+	}
+	return math.Ldexp(2, -n) >= Significance
+}
+
+// position is a row in all the parts that have one length.
+type position struct{ length, row int }
+
+// numberDifferences numbers the positions at which the systems differ, if they are few.
+func numberDifferences(parts []*Pair) (bits map[position]int, few bool) {
+	bits = map[position]int{}
+	for _, p := range parts {
+		for row := range p.differing {
+			at := position{p.A.Len(), row}
+			if _, seen := bits[at]; !seen {
+				bits[at] = len(bits)
+			}
+			if len(bits) > fewRows {
+				return nil, false
+			}
 		}
 	}
-	if len(s.rows) > fewRows {
-		return s.test(ctx, 0)
-	}
-	// Each way to swap is scored once, however many trials choose it.
-	s.choose = func(masks []uint64, _ int) {
-		for way := range masks {
-			masks[way] = uint64(way)
+	return bits, true
+}
+
+// differing yields the rows that differ. Swapping the others changes nothing.
+func (p *Pair) differing(yield func(row int) bool) {
+	var a, b []int64
+	for row := range p.A.Len() {
+		if a, b = p.A.AppendRow(a[:0], row), p.B.AppendRow(b[:0], row); !slices.Equal(a, b) && !yield(row) {
+			return
 		}
 	}
-	ways, err := s.differences(ctx, 1<<len(s.rows))
-	if err != nil {
-		return Test{}, err
-	}
-	test, random := Test{observed: ways[0], trials: make(Sample, Trials)}, newStream(0)
-	for i := range test.trials {
-		test.trials[i] = ways[random.next()%uint64(len(ways))]
-	}
-	return test, nil
 }
 
-// PairedPart tests two systems on one part of a benchmark. Parts of equal length
-// swap the same positions in each trial, because they may hold the same sentences
-// in different languages. order gives the row at each position, or is nil.
-func PairedPart(ctx context.Context, value ValueFunc, a, b metrics.Rows, order []int) (Test, error) {
-	s := newSwapper(value, a, b)
-	if s.rows = order; len(order) != s.a.Len() {
-		s.rows = make([]int, s.a.Len())
-		for i := range s.rows {
-			s.rows[i] = i
+// allSwaps returns the difference after each way to swap. Way w swaps the
+// positions whose bits are set in w.
+func (p *Pair) allSwaps(ctx context.Context, bits map[position]int) (Sample, error) {
+	rows := slices.Collect(p.differing)
+	return p.swapper(rows, func(masks []uint64, _ int) {
+		for i, row := range rows {
+			bit := bits[position{p.A.Len(), row}]
+			for way := range masks {
+				masks[way] |= (uint64(way) >> bit & 1) << i
+			}
 		}
-	}
-	return s.test(ctx, len(s.rows))
+	}).differences(ctx, 1<<len(bits))
 }
 
-// MeanTest tests the unweighted mean over the parts that [PairedPart] tested.
-func MeanTest(parts ...Test) Test {
-	observed, trials := 0.0, make([]Sample, len(parts))
-	for i, part := range parts {
-		observed, trials[i] = observed+part.observed, part.trials
+// randomSwaps returns the difference in each trial.
+func (p *Pair) randomSwaps(ctx context.Context) (_ Sample, err error) {
+	if p.trials != nil {
+		return p.trials, nil
 	}
-	return Test{observed: observed / float64(len(parts)), trials: Mean(trials...)}
-}
-
-// newSwapper gives both systems the same number of rows. With the same
-// references the numbers can differ, because blank references at the end of a
-// file are segments only up to the system's last prediction that is not blank.
-// The other system gets rows of zeros there, which change no sum.
-func newSwapper(value ValueFunc, a, b metrics.Rows) swapper {
-	padded := func(rows metrics.Rows, n int) metrics.Rows {
-		if lacking := n - rows.Len(); lacking > 0 {
-			rows.Data = slices.Concat(rows.Data, make([]int64, lacking*rows.Width))
+	var rows []int
+	family := 0 // parts of different families swap independently
+	if p.Parallel {
+		family = p.A.Len()
+		for row := range p.A.Len() {
+			rows = append(rows, row)
 		}
-		return rows
+	} else {
+		rows = slices.Collect(p.differing)
 	}
-	return swapper{value: value, a: padded(a, b.Len()), b: padded(b, a.Len())}
-}
-
-// test runs the trials. Tests with different families make independent swaps.
-func (s swapper) test(ctx context.Context, family int) (Test, error) {
-	s.choose = func(masks []uint64, chunk int) {
+	p.trials, err = p.swapper(rows, func(masks []uint64, chunk int) {
 		random := newStream(chunk) ^ stream(family)
 		for trial := range masks {
 			masks[trial] = random.next()
 		}
-	}
-	trials, err := s.differences(ctx, Trials)
-	return Test{observed: s.value(s.a.Sum()) - s.value(s.b.Sum()), trials: trials}, err
+	}).differences(ctx, Trials)
+	return p.trials, err
+}
+
+func (p *Pair) swapper(rows []int, choose func(masks []uint64, chunk int)) swapper {
+	return swapper{value: p.Value, a: p.A.Full(), b: p.B.Full(), rows: rows, choose: choose}
 }

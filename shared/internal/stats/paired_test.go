@@ -11,11 +11,11 @@ import (
 
 func pOf(t testing.TB, value ValueFunc, a, b metrics.Rows) float64 {
 	t.Helper()
-	test, err := Paired(t.Context(), value, a, b)
+	p, err := PValue(t.Context(), &Pair{Value: value, A: TableOf(a), B: TableOf(b)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return test.PValue()
+	return p
 }
 
 // slowP swaps one row at a time, on the same random bits, and compares the
@@ -57,7 +57,7 @@ func slowP(a, b metrics.Rows) float64 {
 func rate(sum []int64) float64 { return float64(sum[0]) / float64(sum[1]) }
 
 func TestPValueEqualsTheObviousOne(t *testing.T) {
-	for _, n := range []int{1, 5, fewRows, fewRows + 4, chunkRows + 10, 3 * chunkRows} {
+	for _, n := range []int{fewRows + 9, chunkRows + 10, 3 * chunkRows} {
 		a, b := randomRows(uint64(n), n, 2, 3), randomRows(uint64(n+1000), n, 2, 3)
 		for _, sameLengths := range []bool{false, true} { // as for an error rate, where ties abound
 			for i := 0; sameLengths && i < n; i++ {
@@ -67,6 +67,59 @@ func TestPValueEqualsTheObviousOne(t *testing.T) {
 			if got, reversed := pOf(t, rate, a, b), pOf(t, rate, b, a); got != want || reversed != want {
 				t.Errorf("%d rows: got %v, and %v reversed, want %v", n, got, reversed, want)
 			}
+		}
+	}
+}
+
+// slowExactP scores every way to swap the rows of parts that all have n rows.
+func slowExactP(n int, parts ...[2]metrics.Rows) float64 {
+	gap := func(way int) *big.Rat {
+		total := new(big.Rat)
+		for _, part := range parts {
+			var sums [2][2]int64
+			for row := range n {
+				for side := range sums {
+					taken := part[side^way>>row&1].Row(row)
+					sums[side][0], sums[side][1] = sums[side][0]+taken[0], sums[side][1]+taken[1]
+				}
+			}
+			total.Add(total, big.NewRat(sums[0][0], sums[0][1])).Sub(total, big.NewRat(sums[1][0], sums[1][1]))
+		}
+		return total.Abs(total)
+	}
+	observed, extreme := gap(0), 0
+	for way := range 1 << n {
+		if gap(way).Cmp(observed) >= 0 {
+			extreme++
+		}
+	}
+	return math.Ldexp(float64(extreme), -n)
+}
+
+func TestFewSwapsAreAllCounted(t *testing.T) {
+	for _, n := range []int{1, 2, 5, 9, fewRows} {
+		var parts [][2]metrics.Rows
+		var pairs []*Pair
+		for seed := range uint64(3) {
+			a, b := randomRows(seed, n, 2, 2), randomRows(seed+10, n, 2, 2)
+			parts, pairs = append(parts, [2]metrics.Rows{a, b}), append(pairs, &Pair{Value: rate, A: TableOf(a), B: TableOf(b), Parallel: true})
+			if got, _ := PValue(t.Context(), pairs...); got != slowExactP(n, parts...) {
+				t.Errorf("%d parts of %d rows: got %v, want %v", len(parts), n, got, slowExactP(n, parts...))
+			}
+		}
+	}
+}
+
+// A system that wins everywhere has the smallest p-value that there can be.
+func TestTooFewMeansThatNoResultIsSignificant(t *testing.T) {
+	for _, lengths := range [][]int{{1}, {5}, {6}, {5, 5, 5}, {2, 3}, {2, 4}, {1, 2, 3, 3}, {2000}} {
+		var pairs []*Pair
+		for _, n := range lengths {
+			wins, losses := slices.Repeat([]int64{1, 1}, n), slices.Repeat([]int64{0, 1}, n)
+			pairs = append(pairs, &Pair{Value: rate, A: TableOf(metrics.Rows{Width: 2, Data: wins}), B: TableOf(metrics.Rows{Width: 2, Data: losses}), Parallel: true})
+		}
+		if p, _ := PValue(t.Context(), pairs...); TooFew(lengths...) != (p >= Significance) {
+			t.Errorf("%v: p = %v, and TooFew is %v", lengths, p, TooFew(lengths...))
 		}
 	}
 }

@@ -33,20 +33,20 @@ func TestMeansOverParallelParts(t *testing.T) {
 		for range suites {
 			a, b := parallelParts(random, parts, segments), parallelParts(random, parts, segments)
 			var samples []Sample
-			var tests []Test
+			var tests []*Pair
 			for i := range parts {
-				var order []int
+				var order Units
 				if !linedUp {
 					order = random.Perm(segments)
 				}
-				resampled, _ := Resample(t.Context(), []Series{{TableOf(a[i]), rate}}, order, 400, func(int) {})
-				test, _ := PairedPart(t.Context(), rate, a[i], b[i], order)
+				test := &Pair{Value: rate, A: TableOf(a[i]).ByUnit(order), B: TableOf(b[i]).ByUnit(order), Parallel: true}
+				resampled, _ := Resample(t.Context(), []Series{{test.A, rate}}, 400, func(int) {})
 				samples, tests = append(samples, resampled[0]), append(tests, test)
 			}
 			if interval := Mean(samples...).Interval(); interval[0] <= 100 && 100 <= interval[1] {
 				covered += 1 / float64(suites)
 			}
-			if MeanTest(tests...).PValue() < Significance {
+			if p, _ := PValue(t.Context(), tests...); p < Significance {
 				falsePositives += 1 / float64(suites)
 			}
 		}
@@ -62,25 +62,24 @@ func TestMeansOverParallelParts(t *testing.T) {
 }
 
 func TestPartsOfDifferentLengthsSwapIndependently(t *testing.T) {
-	var tests []Test
-	for n := 1; n <= 4; n++ { // sharing their swaps would allow no p below 2/16
+	var tests []*Pair
+	for n := 1; n <= 5; n++ { // sharing their swaps would allow no p below 2/32
 		a, b := randomRows(1, n, 2, 1), randomRows(1, n, 2, 1)
 		for i := range n {
 			a.Row(i)[0] = 0
 		}
-		test, _ := PairedPart(t.Context(), rate, a, b, nil)
-		tests = append(tests, test)
+		tests = append(tests, &Pair{Value: rate, A: TableOf(a), B: TableOf(b), Parallel: true})
 	}
-	if p := MeanTest(tests...).PValue(); p > 0.005 {
-		t.Errorf("ten wins in ten segments have p = %v, want about 2/1024", p)
+	if p, _ := PValue(t.Context(), tests...); p > 0.005 {
+		t.Errorf("15 wins in 15 segments have p = %v, want about 2/32768", p)
 	}
 }
 
 func TestOneSegmentHasNoInterval(t *testing.T) {
-	one, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 1, 2, 9)), rate}}, nil, 100, func(int) {})
-	many, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 9, 2, 9)), rate}}, nil, 100, func(int) {})
-	member, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 9, 2, 9)), rate}}, []int{3}, 100, func(int) {})
-	if one[0].Interval() != nil || member[0].Interval() != nil || Mean(many[0], one[0]).Interval() != nil || many[0].Interval() == nil {
-		t.Errorf("got %v, %v and %v", one[0].Interval(), member[0].Interval(), many[0].Interval())
+	one, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 1, 2, 9)), rate}}, 100, func(int) {})
+	many, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 9, 2, 9)), rate}}, 100, func(int) {})
+	oneUnit, _ := Resample(t.Context(), []Series{{TableOf(randomRows(1, 9, 2, 9)).ByUnit(make(Units, 9)), rate}}, 100, func(int) {})
+	if one[0].Interval() != nil || oneUnit[0].Interval() != nil || Mean(many[0], one[0]).Interval() != nil || many[0].Interval() == nil {
+		t.Errorf("got %v, %v and %v", one[0].Interval(), oneUnit[0].Interval(), many[0].Interval())
 	}
 }

@@ -14,28 +14,24 @@ const (
 // resampler holds one goroutine's buffers. It sees all series side by side, as
 // one wide table.
 type resampler struct {
-	all      []Series
-	members  []int
-	segments int
-	width    int
-	rows     []int64 // the block at hand
-	block    packedRows
-	picks    [maxPicks]uint16
-	streams  [batchSize]stream
-	quotas   []int32 // draws, by resample and then by block
-	sums     []int64 // by resample and then by column
+	all     []Series
+	length  int
+	width   int
+	rows    []int64 // the block at hand
+	block   packedRows
+	picks   [maxPicks]uint16
+	streams [batchSize]stream
+	quotas  []int32 // draws, by resample and then by block
+	sums    []int64 // by resample and then by column
 }
 
-func newResampler(all []Series, members []int) *resampler {
-	r := &resampler{all: all, members: members, segments: len(members)}
-	if members == nil {
-		r.segments = all[0].Rows.Len()
-	}
+func newResampler(all []Series) *resampler {
+	r := &resampler{all: all, length: all[0].Rows.Len()}
 	for _, s := range all {
 		r.width += s.Rows.Width
 	}
-	r.rows = make([]int64, 0, min(r.segments, blockRows)*r.width)
-	r.quotas = make([]int32, batchSize*pieces(r.segments, blockRows))
+	r.rows = make([]int64, 0, min(r.length, blockRows)*r.width)
+	r.quotas = make([]int32, batchSize*pieces(r.length, blockRows))
 	r.sums = make([]int64, batchSize*r.width)
 	return r
 }
@@ -44,10 +40,10 @@ func (r *resampler) sum(k int) []int64 { return r.sums[k*r.width:][:r.width] }
 
 // draw sums the rows of count resamples, numbered from first.
 func (r *resampler) draw(ctx context.Context, first, count int) {
-	blocks := pieces(r.segments, blockRows)
+	blocks := pieces(r.length, blockRows)
 	clear(r.sums)
 	for k := range count {
-		r.streams[k] = allot(r.quotas[k*blocks:][:blocks], r.segments, newStream(first+k))
+		r.streams[k] = allot(r.quotas[k*blocks:][:blocks], r.length, newStream(first+k))
 	}
 	for b := 0; b < blocks && ctx.Err() == nil; b++ {
 		length := r.load(b * blockRows)
@@ -61,17 +57,13 @@ func (r *resampler) draw(ctx context.Context, first, count int) {
 	}
 }
 
-// load packs the block that starts at a segment, and returns its length.
+// load packs the block that starts at a row, and returns its length.
 func (r *resampler) load(start int) int {
-	length := min(blockRows, r.segments-start)
+	length := min(blockRows, r.length-start)
 	r.rows = r.rows[:0]
 	for i := range length {
-		segment := start + i
-		if r.members != nil {
-			segment = r.members[segment]
-		}
 		for k := range r.all {
-			r.rows = r.all[k].Rows.AppendRow(r.rows, segment)
+			r.rows = r.all[k].Rows.AppendRow(r.rows, start+i)
 		}
 	}
 	r.block.pack(r.rows, r.width)
@@ -79,14 +71,14 @@ func (r *resampler) load(start int) int {
 }
 
 // allot counts how many of a resample's draws fall in each block.
-func allot(quotas []int32, segments int, random stream) stream {
+func allot(quotas []int32, rows int, random stream) stream {
 	if len(quotas) == 1 {
-		quotas[0] = int32(segments)
+		quotas[0] = int32(rows)
 		return random
 	}
 	clear(quotas)
-	for range segments {
-		quotas[uint(random.below(segments))/blockRows]++
+	for range rows {
+		quotas[uint(random.below(rows))/blockRows]++
 	}
 	return random
 }

@@ -62,6 +62,15 @@ func (t *Table) AppendRow(dst []int64, i int) []int64 {
 	return widen(dst, t.narrow[i*t.Width:(i+1)*t.Width])
 }
 
+// Pick returns a table with a copy of some rows.
+func (t Table) Pick(rows []int) Table {
+	picked := metrics.Rows{Width: t.Width, Data: make([]int64, 0, t.Width*len(rows))}
+	for _, row := range rows {
+		picked.Data = t.AppendRow(picked.Data, row)
+	}
+	return TableOf(picked)
+}
+
 // Sum adds the rows, column by column.
 func (t Table) Sum() []int64 {
 	sum := metrics.Rows{Width: t.Width, Data: t.wide}.Sum()
