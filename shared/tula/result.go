@@ -18,6 +18,12 @@ type Result struct {
 	Task      string `json:"task"`
 	Benchmark string `json:"benchmark,omitempty"`
 	System    string `json:"system,omitempty"`
+	// Primary is the spec of the score that ranks.
+	Primary string `json:"primary,omitempty"`
+	// Best is set by [Compare] for the system with the best primary score, and
+	// TiedWithBest for each other that a paired test cannot tell from it.
+	Best         bool `json:"-"`
+	TiedWithBest bool `json:"-"`
 	// Outcome is that of the whole benchmark. With parts, its Scores are the
 	// unweighted means over all of them.
 	Outcome
@@ -34,8 +40,14 @@ type Outcome struct {
 	Language string `json:"language,omitempty"`
 	Segments int    `json:"segments"`
 	// ReferenceCount is the most references that a segment has.
-	ReferenceCount int    `json:"reference_count"`
-	Error          *Error `json:"error,omitempty"`
+	ReferenceCount int `json:"reference_count"`
+	// ResampledBy names the unit that intervals and tests drew, such as "speaker". Units counts them.
+	ResampledBy string `json:"resampled_by,omitempty"`
+	Units       int    `json:"units,omitempty"`
+	// RowsChanged counts the rows that "strip" and "extract" changed, and RowsExcluded those that Where left out.
+	RowsChanged  map[string]int `json:"rows_changed,omitempty"`
+	RowsExcluded int            `json:"rows_excluded,omitempty"`
+	Error        *Error         `json:"error,omitempty"`
 	// Scores is keyed by spec, such as "bleu".
 	Scores map[string]Value `json:"scores"`
 	// Groups is keyed by field, and then by the field's value.
@@ -65,12 +77,16 @@ type Value struct {
 	// would give a difference that large. Only [Compare] sets them, and not for groups.
 	Delta  *float64 `json:"delta,omitempty"`
 	PValue *float64 `json:"p_value,omitempty"`
+	// TooFew is set if there are too few units for any difference to be significant.
+	TooFew bool `json:"too_few,omitempty"`
 }
 
 // Group holds the scores of the segments that share a field's value.
 type Group struct {
-	Segments int              `json:"segments"`
-	Scores   map[string]Value `json:"scores"`
+	Segments    int              `json:"segments"`
+	ResampledBy string           `json:"resampled_by,omitempty"`
+	Units       int              `json:"units,omitempty"`
+	Scores      map[string]Value `json:"scores"`
 }
 
 // Average holds the unweighted means over some parts.
@@ -96,7 +112,7 @@ type Digest struct {
 
 // Warning is something to know before publishing a score.
 type Warning struct {
-	// Code names the kind, such as "rows_shifted". The manual lists the codes.
+	// Code names the kind, such as "empty_predictions". The manual lists the codes.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 }
@@ -114,17 +130,17 @@ func (e *Error) Error() string { return e.Message }
 
 func public(err error) error {
 	if cause := problem.As(err); cause != nil {
-		return &Error{Code: string(cause.Code), Message: cause.Message}
+		return &Error{Code: string(cause.Code), Message: cause.For(problem.Maintainer).Message}
 	}
 	return err
 }
 
 // resultsOf converts results by way of their JSON, so that these types cannot
 // drift from the documented ones. It also returns the first error of a part.
-func resultsOf(evaluations []*eval.Evaluation) (results []*Result, partError error) {
-	for _, e := range evaluations {
+func resultsOf(own ...*eval.Result) (results []*Result, partError error) {
+	for _, result := range own {
 		r := &Result{}
-		if err := json.Unmarshal(e.Result.JSON(), r); err != nil {
+		if err := json.Unmarshal(result.For(problem.Maintainer).JSON(), r); err != nil {
 			panic(err) // a test holds the two sets of types together
 		}
 		if results = append(results, r); r.Error != nil && partError == nil {
@@ -132,21 +148,4 @@ func resultsOf(evaluations []*eval.Evaluation) (results []*Result, partError err
 		}
 	}
 	return results, partError
-}
-
-func (r *Result) addTests(c eval.Compared) {
-	add := func(scores map[string]Value, differences eval.Differences) {
-		for _, d := range differences {
-			score := scores[d.Spec]
-			score.Delta, score.PValue = d.Delta, d.PValue
-			scores[d.Spec] = score
-		}
-	}
-	add(r.Scores, c.Scores)
-	for name, part := range c.Parts {
-		add(r.Parts[name].Scores, part.Scores)
-	}
-	for name, average := range c.Averages {
-		add(r.Averages[name].Scores, average.Scores)
-	}
 }

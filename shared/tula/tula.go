@@ -12,6 +12,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"reflect"
+	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
@@ -30,9 +32,10 @@ type Benchmark struct {
 	// References names files, or one benchmark folder, or paths that hold {part}.
 	// Leave it empty if each system holds its own references.
 	References []string
-	// Source names the file of sources, and Equivalents the file of words that
-	// error rates count as the same.
-	Source, Equivalents string
+	// Source names the file of sources.
+	Source string
+	// These name the side files that the flags of the same names take.
+	Equivalents, Keywords, UEM, Fields string
 
 	// Settings replace those in a benchmark folder's benchmark.json.
 	Settings Settings
@@ -48,6 +51,15 @@ type Settings struct {
 	// which follow the recipe. With neither, the recipe is "default".
 	Recipe  string
 	Metrics []string
+	// Primary is the spec that ranks. ResampleBy names the field whose values
+	// intervals and tests draw, or is "segment".
+	Primary, ResampleBy string
+	// Where keeps only some rows, as in "domain=news" or "domain!=canary".
+	Where []string
+	// Strip lists what to remove from both sides, such as "reasoning". Extract is a regular
+	// expression whose first group is the prediction. Guard is "off" to score any text.
+	Strip          []string
+	Extract, Guard string
 	// Missing is "empty" to score an id that has no prediction as empty.
 	Missing string
 	// By names the fields whose values make groups.
@@ -89,7 +101,7 @@ func Score(ctx context.Context, b Benchmark, system System) (*Result, error) {
 	if err != nil {
 		return nil, public(err)
 	}
-	results, err := resultsOf(evaluations)
+	results, err := resultsOf(evaluations[0].Result)
 	return results[0], err
 }
 
@@ -105,9 +117,9 @@ func Compare(ctx context.Context, b Benchmark, baseline System, others ...System
 	if err != nil {
 		return nil, public(err)
 	}
-	results, err := resultsOf(evaluations)
-	for i, compared := range comparison.Systems {
-		results[i].addTests(compared)
+	results, err := resultsOf(comparison.Systems...)
+	for _, r := range results {
+		r.Best, r.TiedWithBest = r.System == comparison.Best, slices.Contains(comparison.TiedWithBest, r.System)
 	}
 	return results, err
 }
@@ -127,7 +139,7 @@ func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Eval
 			paths.Predictions = append(paths.Predictions, s.Path)
 		}
 	}
-	opened, err := paths.Open(b.Task, b.Settings.internal())
+	opened, err := paths.Open(b.Task, b.settings())
 	if err == nil {
 		_, err = eval.Check(b.Task, opened.Settings)
 	}
@@ -148,11 +160,13 @@ func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Eval
 	return eval.Run(ctx, options, loaded...)
 }
 
-func (s Settings) internal() settings.Settings {
-	return settings.Settings{
-		Language: s.Language, Recipe: s.Recipe, Metrics: s.Metrics, Missing: s.Missing, By: s.By, Parts: s.Parts, Averages: s.Averages,
-		Format: s.Format, IDField: s.IDField, RefField: s.RefField, PredField: s.PredField,
+// settings copies each of b's settings to the field of the same name in the table.
+func (b Benchmark) settings() settings.Settings {
+	s := settings.Settings{Equivalents: b.Equivalents, Keywords: b.Keywords, UEM: b.UEM, Fields: b.Fields}
+	for field, value := range reflect.ValueOf(b.Settings).Fields() {
+		reflect.ValueOf(&s).Elem().FieldByName(field.Name).Set(value)
 	}
+	return s
 }
 
 func (s System) load(ctx context.Context, paths benchmark.Paths, b *benchmark.Benchmark) (benchmark.System, error) {

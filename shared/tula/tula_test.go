@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 func suite() fstest.MapFS {
@@ -42,11 +46,21 @@ func TestResultHasEveryFieldOfTheJSON(t *testing.T) {
 	}
 	again, _ := json.Marshal(result)
 	var want, got any
-	if err := errors.Join(json.Unmarshal(evaluations[0].Result.JSON(), &want), json.Unmarshal(again, &got)); err != nil {
+	if err := errors.Join(json.Unmarshal(evaluations[0].Result.For(problem.Maintainer).JSON(), &want), json.Unmarshal(again, &got)); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEveryFlagOfTheTableIsAField(t *testing.T) {
+	for field := range reflect.TypeFor[settings.Settings]().Fields() {
+		_, isSetting := reflect.TypeFor[Settings]().FieldByName(field.Name)
+		_, isFile := reflect.TypeFor[Benchmark]().FieldByName(field.Name)
+		if field.Tag.Get("flag") != "" && !isSetting && !isFile {
+			t.Errorf("the Go API lacks the setting %s", field.Name)
+		}
 	}
 }
 

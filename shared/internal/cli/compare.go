@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
-	"github.com/tula-eval/tula/shared/internal/stats"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -34,7 +34,8 @@ If only a baseline is named, the other system is read from a pipe.`,
 	}
 	flags.addTo(c, "a leaderboard page")
 	c.Flags().StringVar(&flags.diff, "diff", "", "write a page that shows where two systems differ to `FILE`; it quotes the references")
-	c.Flags().BoolVar(&flags.failIfWorse, "fail-if-worse", false, "exit with status 3 if a system is significantly worse than the baseline on the first metric")
+	c.Flags().BoolVar(&flags.sort, "sort", false, "put the best system first in tables, by the primary score")
+	c.Flags().BoolVar(&flags.failIfWorse, "fail-if-worse", false, "exit with status 3 if a system is significantly worse than the baseline on the primary score")
 	return c
 }
 
@@ -48,11 +49,12 @@ func (a *app) compare(ctx context.Context, flags *scoreFlags, args []string) err
 	if err != nil {
 		return a.printFailure(ctx, flags.json, eval.Identity{Task: flags.task}, err)
 	}
+	comparison = comparison.For(problem.Maintainer)
 	err = a.present(flags, evaluations, renderers{
 		json:  comparison.JSON,
-		table: func(w io.Writer) error { return render.ComparisonTable(w, comparison) },
+		table: func(w io.Writer) error { return render.ComparisonTable(w, comparison, flags.sort) },
 		export: func(w io.Writer, format render.TableFormat) error {
-			return render.ExportComparison(ctx, w, format, evaluations...)
+			return render.ExportComparison(ctx, w, format, comparison, flags.sort, evaluations...)
 		},
 		page: func(w io.Writer) error { return leaderboardPage(ctx, w, evaluations) },
 		diff: func(w io.Writer) error { return render.ComparisonPage(ctx, w, evaluations[0], evaluations[1]) },
@@ -74,23 +76,24 @@ func leaderboardPage(ctx context.Context, w io.Writer, evaluations []*eval.Evalu
 // worseError is the failure that --fail-if-worse asks for.
 type worseError struct{ error }
 
-// checkNoneIsWorse judges each system on the first metric. A system that could not
+// checkNoneIsWorse judges each system on the primary score. A system that could not
 // be tested is an error too, so that a CI job never passes without a test.
 func checkNoneIsWorse(c *eval.Comparison) error {
-	baseline := c.Systems[0]
-	spec := baseline.Scores[0].Spec
+	baseline, spec := c.Systems[0], c.Primary
 	var worse []string
 	var untested error
 	for _, system := range c.Systems[1:] {
-		switch d := system.Scores[0]; {
-		case d.PValue == nil || d.Delta == nil:
+		switch d := system.Scores.Find(spec); {
+		case d == nil || d.PValue == nil || d.Delta == nil:
 			untested = fmt.Errorf("--fail-if-worse cannot test %s against %s, because one of them has no score for %s", system.System, baseline.System, spec)
-		case *d.PValue < stats.Significance && (*d.Delta < 0) == d.HigherIsBetter:
+		case d.TooFew:
+			untested = fmt.Errorf("--fail-if-worse cannot test %s against %s: %s", system.System, baseline.System, render.TooFewReason(c.Extent))
+		case *d.PValue < eval.Significance && (*d.Delta < 0) == d.HigherIsBetter:
 			worse = append(worse, fmt.Sprintf("%s (%s, p = %.4f)", system.System, render.Percent(d.Value), *d.PValue))
 		}
 	}
 	if worse == nil {
 		return untested
 	}
-	return worseError{fmt.Errorf("worse than %s (%s) on %s: %s", baseline.System, render.Percent(baseline.Scores[0].Value), spec, strings.Join(worse, ", "))}
+	return worseError{fmt.Errorf("worse than %s (%s) on %s: %s", baseline.System, render.Percent(baseline.Scores.Find(spec).Value), spec, strings.Join(worse, ", "))}
 }

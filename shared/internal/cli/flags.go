@@ -29,8 +29,8 @@ type scoreFlags struct {
 	html, segments         string
 
 	// Only compare has these.
-	diff        string
-	failIfWorse bool
+	diff              string
+	sort, failIfWorse bool
 }
 
 func (f *scoreFlags) addTo(c *cobra.Command, page string) {

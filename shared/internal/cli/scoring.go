@@ -30,6 +30,9 @@ func (a *app) evaluate(ctx context.Context, flags *scoreFlags, predictions []str
 	if a.bar.clear(); err != nil {
 		return nil, a.printFailure(ctx, flags.json, s.id, err)
 	}
+	for _, e := range evaluations {
+		e.Result = e.Result.For(problem.Maintainer)
+	}
 	return evaluations, nil
 }
 

@@ -91,7 +91,7 @@ func (a *app) submit(ctx context.Context, f *submitFlags, path string) error {
 		case f.json:
 			_, err := w.Write(result.JSON())
 			return err
-		case len(result.Scores) == 0 && result.Parts == nil:
+		case len(result.Scores) == 0 && !result.HasParts():
 			return nil // The file was refused, so there is only the error to print.
 		}
 		return render.Table(w, result)

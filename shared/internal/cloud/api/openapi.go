@@ -17,7 +17,6 @@ func humaConfig() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	// The JSON of each of these types differs from what huma would infer from it.
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Scores](), reflect.TypeFor[map[string]eval.Score]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Differences](), reflect.TypeFor[map[string]eval.Difference]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[eval.Status](), reflect.TypeFor[status]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[settings.Limit](), reflect.TypeFor[limit]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[huma.ErrorModel](), reflect.TypeFor[refusal]())

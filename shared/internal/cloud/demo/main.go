@@ -101,7 +101,7 @@ func show(out io.Writer, results []*eval.Result) error {
 	if err := errors.Join(lines.Flush(), render.Table(out, results[0])); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(results, func(r *eval.Result) bool { return r.Parts != nil }); i > 0 {
+	if i := slices.IndexFunc(results, func(r *eval.Result) bool { return r.HasParts() }); i > 0 {
 		fmt.Fprint(out, "\nA benchmark with parts, from one uploaded zip:\n\n")
 		return render.Table(out, results[i])
 	}

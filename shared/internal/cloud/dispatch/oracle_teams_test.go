@@ -45,7 +45,7 @@ func (w *world) watchTeams(key string) {
 	if result.Error != nil {
 		w.counts[string(result.Error.Code)]++
 	}
-	w.counts["parts"] += len(result.Parts)
+	w.counts["parts"] += len(result.PartNames())
 	if result.Scores.Find("comet") != nil {
 		w.counts["comet"]++
 	}

@@ -101,7 +101,7 @@ func (r *ranking) rank(ctx context.Context, uploads []*upload) (*eval.Leaderboar
 	entries := make([]eval.Entry, len(uploads))
 	for i, u := range uploads {
 		entries[i] = eval.Entry{System: u.System(), Team: u.Team, Submitted: u.predictions.LastModified, Result: results[i]}
-		entries[i].Rows = func() ([]eval.Column, error) { return r.readRows(ctx, u, results[i].FirstSpec()) }
+		entries[i].Rows = func() ([]eval.Column, error) { return r.readRows(ctx, u, results[i].Primary) }
 	}
 	r.previous, err = eval.Ranking{Task: r.Task, Benchmark: r.Name, Previous: r.previous}.Rank(ctx, entries)
 	return r.previous, err

@@ -32,7 +32,7 @@ func folder(t *testing.T, namesAndTexts ...string) submit.File {
 }
 
 func TestWhatIsRefusedBeforeAnUpload(t *testing.T) {
-	none, two := &eval.Leaderboard{}, &eval.Leaderboard{Segments: 2}
+	none, two := &eval.Leaderboard{}, &eval.Leaderboard{Extent: eval.Extent{Segments: 2}}
 	parts, err := eval.ParseLeaderboard([]byte(`{"format": 1, "segments": 3, "parts": {"hi": {"segments": 2}, "ta": {"segments": 1}}}`))
 	if err != nil {
 		t.Fatal(err)
