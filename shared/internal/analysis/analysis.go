@@ -1,120 +1,66 @@
 // Package analysis explains a score. It finds the segments that cost a system
 // most, the edits that it makes most often, what each step of a lenient error
-// rate forgave, and where two systems differ.
+// rate forgave, where two systems differ, and the segments behind each count.
 //
-// It takes evaluations from package eval, and returns plain data that still
-// holds users' raw text. Package render escapes and draws it. All lists are
-// short and the work is bounded, however large the corpus is.
+// It takes scored parts from package eval, and returns plain data that still
+// holds users' raw text. Package render escapes and draws it. A [Budget] bounds
+// the work of aligning, however large the corpus is.
 package analysis
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
-	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/lang/text"
-	"github.com/tula-eval/tula/shared/internal/task"
-	"github.com/tula-eval/tula/shared/metrics"
+	"golang.org/x/text/unicode/norm"
 )
 
-// Method says how the segments of an evaluation are judged and aligned.
-type Method struct {
-	// Spec is the metric that orders the segments.
-	Spec string
-	// Counted is true if the alignments are the ones behind that metric's score.
-	Counted bool
-	// Characters is true if characters are aligned, and false if words are.
-	Characters bool
-	// Language is the language of the references. It may be the zero Language.
-	Language text.Language
-	// Spaceless is true if the language has no spaces between its words.
-	Spaceless   bool
-	RightToLeft bool
+// Budget is the effort that is left to spend on aligning, in cells of the
+// edit-distance table.
+type Budget float64
 
-	aligner *metrics.Metric
+const (
+	// Effort takes a few seconds. It is what one list on a page may spend.
+	Effort Budget = 3e10
+	// Unlimited is enough for any corpus.
+	Unlimited Budget = math.MaxFloat64
+	// unitEffort is what it takes to read and count one word or character.
+	unitEffort = 4000
+)
+
+// spend takes cost from the budget, or reports that too little is left.
+func (b *Budget) spend(cost Budget) bool {
+	if cost > *b {
+		return false
+	}
+	*b -= cost
+	return true
 }
 
-// HasText reports whether an evaluation has the segments and the rows that an
-// analysis needs.
-func HasText(e *eval.Evaluation) bool { return e.Corpus != nil && len(e.Columns) > 0 }
-
-// newMethod judges the segments by one column. If that metric aligns nothing,
-// they are aligned only to help the reader.
-func newMethod(e *eval.Evaluation, c eval.Column) (m Method, err error) {
-	m = Method{Spec: c.Spec, Counted: aligns(c.Metric), Language: languageOf(e)}
-	m.Spaceless = slices.Contains([]string{"zh", "char"}, text.ResolveTok("auto", m.Language))
-	m.RightToLeft = rightToLeft(m.Language, e.Corpus.Segments)
-	switch {
-	case m.Counted:
-		m.aligner = c.Metric
-	case m.Spaceless || e.Result.Task == task.Transliteration:
-		m.aligner, err = metrics.New("cer:unit=grapheme", "")
-	default:
-		m.aligner, err = metrics.New("wer", "")
-	}
-	if err == nil {
-		a, _ := m.aligner.Align(metrics.Segment{References: []string{""}})
-		m.Characters = a.Characters
-	}
-	return m, err
-}
-
-// mainColumn returns the first error rate. Without one, it returns the metric
-// that says most about a single segment: BLEU is rough on a short sentence, and
-// accuracy knows only right and wrong.
-func mainColumn(columns []eval.Column) eval.Column {
-	merit := func(c eval.Column) int {
-		switch {
-		case aligns(c.Metric):
-			return 3
-		case math.IsNaN(c.Metric.Value(c.Rows.Sum())):
-			return 0
-		case c.Metric.Name() == "chrf" || c.Metric.Name() == "fscore":
-			return 2
+// Ink returns what a reader sees of a text. Two texts have the same ink if they
+// differ only in joiners and the like, or in how their letters are composed.
+func Ink(s string) string {
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if r != ' ' && Invisible(r) {
+			return -1
 		}
-		return 1
-	}
-	return slices.MaxFunc(columns, func(a, b eval.Column) int { return cmp.Compare(merit(a), merit(b)) })
+		return r
+	}, s))
 }
 
-func aligns(m *metrics.Metric) bool {
-	_, ok := m.Align(metrics.Segment{References: []string{""}})
-	return ok
+// Invisible reports whether a character draws nothing.
+func Invisible(r rune) bool {
+	return r == ' ' || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Z, unicode.Variation_Selector)
 }
 
-// languageOf infers the language from the first references if the result names
-// none. It only decides the fonts, the direction and where lines may break.
-func languageOf(e *eval.Evaluation) text.Language {
-	if given, err := text.ParseLanguage(e.Result.Language); err == nil && given != (text.Language{}) {
-		return given
+// LookAlike reports whether two different texts have the same [Ink].
+func LookAlike(a, b string) bool {
+	if a == b || a == "" || b == "" {
+		return false
 	}
-	return text.InferLanguage(slices.Values(firstReferences(e.Corpus.Segments)))
-}
-
-// rightToLeft takes the direction from the language. If the language does not
-// tell its script, the first references decide.
-func rightToLeft(language text.Language, segments []metrics.Segment) bool {
-	if script := language.Script(); script != 0 {
-		return script.RightToLeft()
-	}
-	votes := 0
-	for _, reference := range firstReferences(segments) {
-		if text.ScriptOf(reference).RightToLeft() {
-			votes++
-		} else {
-			votes--
-		}
-	}
-	return votes > 0
-}
-
-func firstReferences(segments []metrics.Segment) []string {
-	var references []string
-	for _, segment := range segments[:min(100, len(segments))] {
-		references = append(references, first(segment.References))
-	}
-	return references
+	seen := Ink(a)
+	return seen != "" && seen == Ink(b)
 }
 
 func first(texts []string) string {

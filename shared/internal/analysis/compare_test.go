@@ -17,7 +17,7 @@ import (
 // marked writes an output with + around what the reference has, and - around what it lacks.
 func marked(spans []Span) (s string) {
 	for _, span := range spans {
-		sign := map[Difference]string{InReference: "+", NotInReference: "-"}[span.Difference]
+		sign := map[Difference]string{InReference: "+", NotInReference: "-", LooksAlike: "*"}[span.Difference]
 		s += sign + span.Text + sign
 	}
 	return s
@@ -29,13 +29,13 @@ func TestWinsTiesAndSubsets(t *testing.T) {
 		"a b c d e f", "a b c d x x", "a b c d e f",
 		"a b", "x b", "a x",
 		"", "", "thanks")
-	for _, e := range p.Systems {
-		e.Corpus.Fields = map[string][]string{"speaker": {"one", "two", "one", "two"}}
-		e.Result.Groups = map[string]map[string]eval.Group{"speaker": nil}
+	for _, v := range p {
+		v.Part.Corpus.Fields = map[string][]string{"speaker": {"one", "two", "one", "two"}}
+		v.Part.Groups = map[string]map[string]eval.Group{"speaker": nil}
 	}
-	c := must(Compare(p))
-	if want := (Record{[2]int{2, 1}, 1}); c.Records["wer"] != want || c.Spec != "wer" {
-		t.Errorf("%s has the record %v, want %v", c.Spec, c.Records["wer"], want)
+	c := compare(p)
+	if want := (Record{[2]int{2, 1}, 1}); c.Records["wer"] != want {
+		t.Errorf("the record is %v, want %v", c.Records["wer"], want)
 	}
 	want := [][]Subset{
 		{{"up to 5", Record{[2]int{2, 0}, 1}, [2]float64{1. / 6, 3. / 6}}, {"6 to 10", Record{[2]int{0, 1}, 0}, [2]float64{2. / 6, 0}}},
@@ -44,7 +44,7 @@ func TestWinsTiesAndSubsets(t *testing.T) {
 	if diff := cmp.Diff(want, [][]Subset{c.ByLength, c.ByField["speaker"]}, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if lead := c.Costliest[1][0]; len(c.Costliest[1]) != 1 || lead.Index != 1 || math.Abs(lead.Effect-2./12) > 1e-12 {
+	if lead := p.Lead(c.Costliest[1][0].Index); len(c.Costliest[1]) != 1 || lead.Index != 1 || math.Abs(lead.Gain-2./12) > 1e-12 {
 		t.Errorf("the second system leads in %+v", c.Costliest[1])
 	}
 }
@@ -52,8 +52,8 @@ func TestWinsTiesAndSubsets(t *testing.T) {
 func TestASubsetOfSeveralPartsHasTheirMean(t *testing.T) {
 	small := pair(t, "asr", "en", wer, "a", "x", "a")
 	large := pair(t, "asr", "en", wer, "a b c d", "a b c d", "a b x x", "a b c d", "a b c d", "a b c d")
-	small.Part, large.Part = "small", "large"
-	c := must(Compare(small, large))
+	small[0].Part.Name, large[0].Part.Name = "small", "large"
+	c := compare(small, large)
 	if got := c.ByLength[0].Scores; got != [2]float64{0.5, 0.125} {
 		t.Errorf("the scores by length are %v", got)
 	}
@@ -65,7 +65,7 @@ func TestASubsetOfSeveralPartsHasTheirMean(t *testing.T) {
 func TestShortSegmentsWithWideMarginsAreListedToo(t *testing.T) {
 	long := strings.Repeat("a ", 20)
 	texts := slices.Concat(slices.Repeat([]string{long, long, long[10:]}, 30), []string{"yes", "yes", "no"})
-	c := must(Compare(pair(t, "asr", "en", wer, texts...)))
+	c := compare(pair(t, "asr", "en", wer, texts...))
 	if len(c.Costliest[0]) != maxCostliest || len(c.Widest[0]) != 1 || c.Widest[0][0].Index != 30 || len(c.Costliest[1]) != 0 {
 		t.Errorf("got %d costliest and the widest %+v", len(c.Costliest[0]), c.Widest[0])
 	}
@@ -77,9 +77,10 @@ func TestDifferencesAreMarked(t *testing.T) {
 		{"translation", "chrf", "go home", "go home", "go home home", "go home | go home -home-"},
 		{"translation", "chrf", "वह घर गया।", "वह घर गया।", "", "+वह घर गया।+ | "},
 		{"asr", "wer:norm=clean", "The dog, too", "the DOG too.", "The cat too", "the +dog+ too | the -cat- too"},
+		{"asr", "wer", "\u095bरा चलो", "\u095bरा चलो", "ज\u093cरा चलो", "+\u095bरा+ चलो | *ज\u093cरा* चलो"},
 		{"transliteration", "cer", "ಅಕ್ಷರ", "ಅಕ್ಷರ", "ಅಕ್ಸರ", "ಅ+ಕ್ಷ+ರ | ಅ-ಕ್ಸ-ರ"},
 	} {
-		lead := must(Compare(pair(t, c.task, "", []string{c.spec}, c.reference, c.a, c.b))).Costliest[0][0]
+		lead, _ := pair(t, c.task, "", []string{c.spec}, c.reference, c.a, c.b).Differences(0, new(Effort))
 		if got := marked(lead.Outputs[0]) + " | " + marked(lead.Outputs[1]); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
@@ -97,22 +98,20 @@ func TestSpansAddUpToTheOutputs(t *testing.T) {
 				texts[i] += string(alphabet[random.IntN(len(alphabet))])
 			}
 		}
-		c := must(Compare(pair(t, "translation", "hi", chrf, texts...)))
-		for _, lead := range slices.Concat(c.Costliest[0], c.Costliest[1]) {
-			for side, spans := range lead.Outputs {
-				if got := strings.NewReplacer("+", "", "-", "").Replace(marked(spans)); got != texts[1+side] {
-					t.Fatalf("%q became %q", texts[1+side], got)
-				}
+		found, _ := pair(t, "translation", "hi", chrf, texts...).Differences(0, new(Effort))
+		for side, spans := range found.Outputs {
+			if got := strings.NewReplacer("+", "", "-", "", "*", "").Replace(marked(spans)); got != texts[1+side] {
+				t.Fatalf("%q became %q", texts[1+side], got)
 			}
 		}
 	}
 }
 
 func TestWords(t *testing.T) {
-	w := must(Compare(pair(t, "translation", "en", chrf,
+	w := compare(pair(t, "translation", "en", chrf,
 		"the river rose", "the river rose", "the stream rose",
 		"a river ran", "a river ran", "a stream stream ran",
-		"the end", "an end", "the end"))).Words
+		"the end", "an end", "the end")).Words
 	list := func(counts []WordCount) (s string) {
 		for _, c := range counts {
 			s += fmt.Sprint(c.Text, c.InReferences, c.Right, c.Wrong, "; ")
@@ -130,5 +129,12 @@ func TestWords(t *testing.T) {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestWordsThatLookAlikeCountAsOne(t *testing.T) {
+	w := compare(pair(t, "asr", "hi", wer, "\u095bरा क्\u200dष", "\u095bरा क्\u200dष", "ज\u093cरा क्ष")).Words
+	if all := slices.Concat(w.Right[0], w.Right[1], w.Wrong[0], w.Wrong[1], w.Pairs[0]); len(all) > 0 {
+		t.Errorf("the tables list %v", all)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/clipperhouse/uax29/v2/words"
 
-	"github.com/tula-eval/tula/shared/internal/align"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -24,6 +23,9 @@ const (
 	InReference
 	// NotInReference text is not shared, and no reference has it that often.
 	NotInReference
+	// LooksAlike text is not in a reference either. But it has the [Ink] of a unit in
+	// a reference or in the other output.
+	LooksAlike
 )
 
 // Span is a piece of an output. An output's spans add up to its whole text.
@@ -32,48 +34,62 @@ type Span struct {
 	Difference Difference
 }
 
-// markDifferences aligns the two outputs with each other, if enough budget is left.
-func (l *Lead) markDifferences(left *budget) {
+// Differences holds two outputs with their differences marked.
+type Differences struct {
+	Outputs [2][]Span
+	// Alike explains the marks that a reader could not explain by looking. Each holds
+	// a unit of a reference or of the other output, and the marked unit that looks like it.
+	Alike []Edit
+}
+
+// Differences aligns the two outputs for segment i with each other. It reports false
+// if that costs more than is left.
+func (p Pair) Differences(i int, left *Budget) (d Differences, ok bool) {
 	split := splitWords
-	if l.Pair.Systems[0].Result.Task == task.Transliteration {
+	if p[0].Part.Task == task.Transliteration {
 		split = Clusters
 	}
 	var pieces, units [2][]string
-	for side, e := range l.Pair.Systems {
-		pieces[side] = split(l.Method.compared(first(e.Corpus.Segments[l.Index].Predictions)))
+	for side, v := range p {
+		pieces[side] = split(p[0].compared(first(v.Segments[i].Predictions)))
 		units[side] = withoutSpaces(pieces[side])
 	}
-	if !left.spend(float64(len(units[0])) * float64(len(units[1]))) {
-		return
+	if !left.spend(Budget(len(units[0]))*Budget(len(units[1])) + unitEffort*Budget(len(units[0])+len(units[1]))) {
+		return d, false
 	}
-	shared := sharedUnits(units)
-	accepted := mostOfEach(l.Method.referenceUnits(l.Pair.Systems[0].Corpus.Segments[l.Index], split), single)
+	var shared [2][]bool
+	for _, op := range alignUnits(units[0], units[1]) {
+		if op != metrics.Insertion {
+			shared[0] = append(shared[0], op == metrics.Hit)
+		}
+		if op != metrics.Deletion {
+			shared[1] = append(shared[1], op == metrics.Hit)
+		}
+	}
+	references := p[0].referenceUnits(p[0].Segments[i], split)
+	accepted := mostOfEach(references, single)
 	for side := range pieces {
-		l.Outputs[side] = spans(pieces[side], differences(units[side], shared[side], maps.Clone(accepted)))
+		kinds := differences(units[side], shared[side], maps.Clone(accepted))
+		d.findAlike(units[side], kinds, accepted, slices.Concat(slices.Concat(references...), units[1-side]))
+		d.Outputs[side] = spans(pieces[side], kinds)
 	}
+	return d, true
 }
 
-// sharedUnits reports for each unit of two texts whether their alignment matches it.
-func sharedUnits(units [2][]string) (shared [2][]bool) {
-	numbers := map[string]int32{}
-	var numbered [2][]int32
-	for side := range units {
-		for _, unit := range units[side] {
-			if _, seen := numbers[unit]; !seen {
-				numbers[unit] = int32(len(numbers))
+// findAlike changes the kind of each unit that no reference has, but that looks like one of the others.
+func (d *Differences) findAlike(units []string, kinds []Difference, accepted map[string]int, others []string) {
+	const most = 10
+	byInk := map[string]string{}
+	for _, other := range slices.Backward(others) {
+		byInk[Ink(other)] = other
+	}
+	for i, unit := range units {
+		if e := (Edit{Reference: byInk[Ink(unit)], Prediction: unit}); kinds[i] == NotInReference && accepted[unit] == 0 && LookAlike(e.Reference, unit) {
+			if kinds[i] = LooksAlike; len(d.Alike) < most && !slices.Contains(d.Alike, e) {
+				d.Alike = append(d.Alike, e)
 			}
-			numbered[side] = append(numbered[side], numbers[unit])
 		}
 	}
-	for _, op := range new(align.Aligner).Ops(nil, numbered[0], numbered[1]) {
-		if op != align.Insertion {
-			shared[0] = append(shared[0], op == align.Hit)
-		}
-		if op != align.Deletion {
-			shared[1] = append(shared[1], op == align.Hit)
-		}
-	}
-	return shared
 }
 
 // differences lets the shared units use up the reference's units first. So a
@@ -121,31 +137,15 @@ func spans(pieces []string, kinds []Difference) []Span {
 	return out
 }
 
-// compared returns a text as an error rate compares it, after its normalising.
-// For other metrics it returns the text as it is.
-func (m Method) compared(t string) string {
-	if !m.Counted {
-		return t
-	}
-	a, ok := m.aligner.Align(metrics.Segment{References: []string{t}})
-	switch {
-	case !ok:
-		return t
-	case a.Characters:
-		return strings.Join(a.Reference, "")
-	}
-	return strings.Join(a.Reference, " ")
-}
-
 // referenceUnits splits each reference. All the spellings of a lattice count as one more.
-func (m Method) referenceUnits(s metrics.Segment, split func(string) []string) [][]string {
+func (v *View) referenceUnits(s metrics.Segment, split func(string) []string) [][]string {
 	references := s.References
 	if s.Lattice != nil {
 		references = append(slices.Clip(references), strings.Join(slices.Concat(s.Lattice...), " "))
 	}
 	units := make([][]string, len(references))
 	for i, reference := range references {
-		units[i] = withoutSpaces(split(m.compared(reference)))
+		units[i] = withoutSpaces(split(v.compared(reference)))
 	}
 	return units
 }

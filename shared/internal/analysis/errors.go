@@ -2,135 +2,110 @@ package analysis
 
 import (
 	"cmp"
-	"strings"
-	"unicode/utf8"
+	"iter"
+	"slices"
 
-	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-const (
-	// MaxWorst is how many of the worst segments are found.
-	MaxWorst = 50
-	// minWorst is how many each part of a benchmark gets, however many parts there are.
-	minWorst = 3
-	// effort bounds the work of aligning the worst segments, and again that of
-	// counting edits, to a few seconds. It is in cells of the edit-distance table.
-	effort = 3e10
-	// unitEffort is what it takes to read and count one word or character, in cells.
-	unitEffort = 4000
-)
+// maxEdits is how many of the commonest edits a list holds.
+const maxEdits = 10
 
 // Errors says where one system went wrong.
 type Errors struct {
-	Method
-	// Scores are those of the metric that orders the segments.
-	Scores *SegmentScores
 	// Imperfect is how many segments have an error. Sampled is how many of those
 	// went into Edits.
 	Imperfect, Sampled int
-	// Worst lists the segments that cost the score most, the worst first.
-	Worst []Example
 	// Edits lists the commonest substitutions, deletions and insertions, in that order.
 	Edits []EditList
 	// Forgiven has an entry for each step that [FindSteps] finds.
 	Forgiven []Forgiven
 }
 
-// Example is one segment with errors.
-type Example struct {
-	// Index is the segment's place in the corpus, from 0.
-	Index int
-	// Alignment is nil if the segment was too long to align again.
-	Alignment *metrics.Alignment
+// EditCount says how often an edit was made.
+type EditCount struct {
+	Edit
+	Count int
 }
 
-// FindErrors analyses an evaluation for which [HasText] is true. If it is one of
-// several parts, the parts share the time and the room that one benchmark gets.
-func FindErrors(e *eval.Evaluation, parts int) (*Errors, error) {
-	column := mainColumn(e.Columns)
-	method, err := newMethod(e, column)
-	if err != nil {
-		return nil, err
-	}
-	found := &Errors{Method: method}
-	if found.Scores, err = ScoreSegments(e, column); err != nil {
-		return nil, err
-	}
+// EditList holds the commonest edits of one kind.
+type EditList struct {
+	Op metrics.Op
+	// Total counts all edits of the kind, listed or not.
+	Total     int
+	Commonest []EditCount
+}
+
+// FindErrors counts the edits, and the differences that were forgiven. Each count
+// is made on an even sample of the segments if all would take more than is allowed.
+func (v *View) FindErrors(allowed Budget) Errors {
 	var imperfect []int
-	for i := range e.Corpus.Segments {
-		if !found.Scores.Perfect(i) {
+	for i := range v.Segments {
+		if !v.Perfect(i) {
 			imperfect = append(imperfect, i)
 		}
 	}
-	found.Imperfect = len(imperfect)
-	share := effort / float64(parts)
-	found.Edits, found.Sampled = method.countEdits(e.Corpus.Segments, imperfect, share)
-	found.Forgiven = method.countForgiven(e, share)
-	left := budget(share)
-	for _, i := range found.Scores.worst(imperfect, max(minWorst, MaxWorst/parts)) {
-		found.Worst = append(found.Worst, Example{i, method.align(e.Corpus.Segments[i], &left)})
+	found := Errors{Imperfect: len(imperfect), Forgiven: v.countForgiven(allowed)}
+	counts := map[metrics.Op]map[Edit]int{metrics.Substitution: {}, metrics.Deletion: {}, metrics.Insertion: {}}
+	for segment := range v.sample(imperfect, allowed) {
+		found.Sampled++
+		for e := range v.errorsIn(segment) {
+			counts[e.Op][e]++
+		}
 	}
-	return found, nil
+	for _, op := range []metrics.Op{metrics.Substitution, metrics.Deletion, metrics.Insertion} {
+		list := EditList{Op: op, Commonest: commonest(counts[op])}
+		for _, n := range counts[op] {
+			list.Total += n
+		}
+		found.Edits = append(found.Edits, list)
+	}
+	return found
 }
 
-// worst orders segments by how much better the corpus score would be without
-// them. So a long bad sentence comes before a wrong fragment of one word.
-func (s *SegmentScores) worst(imperfect []int, limit int) []int {
-	type entry struct {
-		index, length   int
-		gain, shortfall float64
+// sample yields the chosen segments, or an even sample of them if aligning all
+// would take more effort than is allowed.
+func (v *View) sample(chosen []int, allowed Budget) iter.Seq[metrics.Segment] {
+	return func(yield func(metrics.Segment) bool) {
+		total := Budget(1)
+		for _, i := range chosen {
+			// A segment that can never fit must not shrink the sample of the others.
+			if cost := v.cost(v.Segments[i]); cost <= allowed {
+				total += cost
+			}
+		}
+		left := 1.25 * allowed // the cost of a sample varies
+		for n, i := range chosen {
+			if inSample(n, float64(allowed/total)) && left.spend(v.cost(v.Segments[i])) && !yield(v.Segments[i]) {
+				return
+			}
+		}
 	}
-	order := func(a, b entry) int {
-		return cmp.Or(cmp.Compare(b.gain, a.gain), cmp.Compare(b.shortfall, a.shortfall), cmp.Compare(b.length, a.length), cmp.Compare(a.index, b.index))
+}
+
+func commonest(counts map[Edit]int) []EditCount {
+	order := func(a, b EditCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Reference, b.Reference), cmp.Compare(a.Prediction, b.Prediction))
 	}
-	var kept []entry
-	for _, i := range imperfect {
-		length := len(first(s.segments[i].References)) + len(first(s.segments[i].Predictions))
-		kept = keepFirst(kept, entry{i, length, s.gain(i, nil), s.shortfall(i)}, limit, order)
+	var kept []EditCount
+	for e, n := range counts {
+		kept = keepFirst(kept, EditCount{e, n}, maxEdits, order)
+	}
+	return kept
+}
+
+// ByCost returns up to limit segments, those that cost the score most first.
+func (v *View) ByCost(limit int) []int {
+	var kept []Place
+	for i := range v.Segments {
+		if kept = append(kept, v.place(i)); len(kept)/2 > limit || i == len(v.Segments)-1 {
+			slices.SortFunc(kept, byCost)
+			kept = kept[:min(len(kept), limit)]
+		}
 	}
 	indexes := make([]int, len(kept))
-	for i, e := range kept {
-		indexes[i] = e.index
+	for i, p := range kept {
+		indexes[i] = p.Index
 	}
 	return indexes
-}
-
-// budget is the effort that is left to spend.
-type budget float64
-
-// spend takes cost from the budget, or reports that too little is left.
-func (b *budget) spend(cost float64) bool {
-	if cost > float64(*b) {
-		return false
-	}
-	*b -= budget(cost)
-	return true
-}
-
-// align returns nil if the segment costs more than is left.
-func (m Method) align(s metrics.Segment, left *budget) *metrics.Alignment {
-	if !left.spend(m.cost(s)) {
-		return nil
-	}
-	if a, ok := m.aligner.Align(s); ok {
-		return &a
-	}
-	return nil
-}
-
-// cost estimates the effort of aligning a segment.
-func (m Method) cost(s metrics.Segment) float64 {
-	predicted, referred := m.length(first(s.Predictions)), 0.0
-	for _, reference := range s.References {
-		referred += m.length(reference)
-	}
-	return referred*predicted + unitEffort*(referred+predicted)
-}
-
-func (m Method) length(t string) float64 {
-	if m.Characters {
-		return float64(utf8.RuneCountInString(t) + 1)
-	}
-	return float64(strings.Count(t, " ") + 1)
 }

@@ -16,30 +16,32 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// measure evaluates a reference, its prediction, the next reference and so on.
-func measure(t testing.TB, task, language string, specs []string, texts ...string) *eval.Evaluation {
+// measure scores a reference, its prediction, the next reference and so on. The first spec is the primary.
+func measure(t testing.TB, task, language string, specs []string, texts ...string) *View {
 	t.Helper()
-	e := &eval.Evaluation{Result: &eval.Result{Identity: eval.Identity{Task: task}, Language: language}, Corpus: &input.Corpus{ReferenceCount: 1}}
+	p := &eval.Part{Task: task, Primary: specs[0], Corpus: &input.Corpus{ReferenceCount: 1}}
+	p.Language = language
 	for i := 0; i < len(texts); i += 2 {
-		e.Corpus.Segments = append(e.Corpus.Segments, metrics.Segment{References: texts[i : i+1], Predictions: texts[i+1 : i+2]})
+		p.Corpus.Segments = append(p.Corpus.Segments, metrics.Segment{References: texts[i : i+1], Predictions: texts[i+1 : i+2]})
 	}
 	for _, spec := range specs {
 		m := must(metrics.New(spec, language))
-		e.Columns = append(e.Columns, eval.Column{Spec: spec, Metric: m, Rows: stats.TableOf(must(metrics.Measure(t.Context(), e.Corpus.Segments, m))[0])})
+		p.Columns = append(p.Columns, eval.Column{Spec: spec, Metric: m, Rows: stats.TableOf(must(metrics.Measure(t.Context(), p.Corpus.Segments, m))[0])})
 	}
-	return e
+	return NewView(p, "")
 }
 
-// pair evaluates two systems. The texts are a reference, the two outputs, the next reference and so on.
-func pair(t testing.TB, task, language string, specs []string, texts ...string) Pair {
+// pair scores two systems. The texts are a reference, the two outputs, the next reference and so on.
+func pair(t testing.TB, task, language string, specs []string, texts ...string) (p Pair) {
 	t.Helper()
-	var p Pair
-	for side := range p.Systems {
+	for side := range p {
 		var own []string
 		for i := 0; i < len(texts); i += 3 {
 			own = append(own, texts[i], texts[i+1+side])
 		}
-		p.Systems[side] = measure(t, task, language, specs, own...)
+		p[side] = measure(t, task, language, specs, own...)
 	}
 	return p
 }
+
+func compare(pairs ...Pair) *Comparison { return Compare(pairs) }

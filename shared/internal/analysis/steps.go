@@ -54,7 +54,7 @@ func FindSteps(scores eval.Scores) (all [][]Step) {
 
 // Forgiven says which differences one step forgave.
 type Forgiven struct {
-	Option string
+	Spec, Option string
 	// Total counts the differences that were found, listed or not.
 	Total     int
 	Commonest []EditCount
@@ -65,37 +65,51 @@ type Forgiven struct {
 // alignmentsPerStep is about how many alignments it takes to find what a step forgave in a segment.
 const alignmentsPerStep = 3
 
-// countForgiven searches the segments whose counts a step changed.
-func (m Method) countForgiven(e *eval.Evaluation, allowed float64) (all []Forgiven) {
-	columnOf := func(s Step) int {
-		return slices.IndexFunc(e.Columns, func(c eval.Column) bool { return c.Spec == s.Spec })
-	}
-	series := FindSteps(e.Result.Scores)
-	allowed /= float64(1 + alignmentsPerStep*len(slices.Concat(series...)))
-	for _, steps := range series {
+// columnStep is a [Step] with its rows and those of the step before it.
+type columnStep struct {
+	option        string
+	before, after eval.Column
+}
+
+func (s columnStep) changes(i int) bool {
+	return !slices.Equal(s.before.Rows.Row(i), s.after.Rows.Row(i))
+}
+
+func (s columnStep) forgiven(segment metrics.Segment) []metrics.Difference {
+	return s.after.Metric.Forgiven(s.before.Metric, segment)
+}
+
+func (v *View) findSteps() (all []columnStep) {
+	for _, steps := range FindSteps(v.Part.Scores) {
 		for i, step := range steps[1:] {
-			from, to := columnOf(steps[i]), columnOf(step)
-			if from < 0 || to < 0 {
-				continue
+			if from, to := columnOf(v.Part, steps[i].Spec), columnOf(v.Part, step.Spec); from >= 0 && to >= 0 {
+				all = append(all, columnStep{step.Option, v.Part.Columns[from], v.Part.Columns[to]})
 			}
-			before, after := e.Columns[from], e.Columns[to]
-			var changed []int
-			for row := range before.Rows.Len() {
-				if !slices.Equal(before.Rows.Row(row), after.Rows.Row(row)) {
-					changed = append(changed, row)
-				}
-			}
-			f, counts, searched := Forgiven{Option: step.Option}, map[Edit]int{}, 0
-			for segment := range m.sample(e.Corpus.Segments, changed, allowed) {
-				searched++
-				for _, d := range after.Metric.Forgiven(before.Metric, segment) {
-					counts[Edit{Reference: d.Reference, Prediction: d.Prediction}]++
-					f.Total++
-				}
-			}
-			f.Commonest, f.Sampled = commonest(counts), searched < len(changed)
-			all = append(all, f)
 		}
+	}
+	return all
+}
+
+// countForgiven searches the segments whose counts a step changed.
+func (v *View) countForgiven(allowed Budget) (all []Forgiven) {
+	allowed /= Budget(1 + alignmentsPerStep*len(v.steps()))
+	for _, step := range v.steps() {
+		var changed []int
+		for i := range v.Segments {
+			if step.changes(i) {
+				changed = append(changed, i)
+			}
+		}
+		f, counts, searched := Forgiven{Option: step.option, Spec: step.after.Spec}, map[Edit]int{}, 0
+		for segment := range v.sample(changed, allowed) {
+			searched++
+			for _, d := range step.forgiven(segment) {
+				counts[Edit{Reference: d.Reference, Prediction: d.Prediction}]++
+				f.Total++
+			}
+		}
+		f.Commonest, f.Sampled = commonest(counts), searched < len(changed)
+		all = append(all, f)
 	}
 	return all
 }

@@ -21,12 +21,10 @@ type Subset struct {
 	Scores [2]float64
 }
 
-func (c *Comparison) findSubsets(matches []*match) {
-	c.LengthInCharacters = slices.ContainsFunc(matches, func(m *match) bool {
-		return m.method.Spaceless || m.Systems[0].Result.Task == task.Transliteration
-	})
-	c.ByLength = subsets(matches, lengthName, func(m *match, i int) (int, bool) {
-		reference := first(m.scores[0].segments[i].References)
+func (c *Comparison) findSubsets(pairs []Pair) {
+	c.LengthInCharacters = slices.ContainsFunc(pairs, func(p Pair) bool { return p[0].Spaceless || p[0].Part.Task == task.Transliteration })
+	c.ByLength = subsets(pairs, lengthName, func(v *View, i int) (int, bool) {
+		reference := first(v.Segments[i].References)
 		length := len(strings.Fields(reference))
 		if c.LengthInCharacters {
 			length = utf8.RuneCountInString(reference)
@@ -38,18 +36,16 @@ func (c *Comparison) findSubsets(matches []*match) {
 		return band, true
 	})
 	same := func(name string) string { return name }
-	if matches[0].Part != "" {
-		c.ByPart = subsets(matches, same, func(m *match, _ int) (string, bool) { return m.Part, true })
-	}
+	c.ByPart = subsets(pairs, same, func(v *View, _ int) (string, bool) { return v.Part.Name, true })
 	c.ByField = map[string][]Subset{}
-	for _, m := range matches {
-		for field := range m.Systems[0].Result.Groups {
+	for _, p := range pairs {
+		for field := range p[0].Part.Groups {
 			c.ByField[field] = nil
 		}
 	}
 	for field := range c.ByField {
-		c.ByField[field] = subsets(matches, same, func(m *match, i int) (string, bool) {
-			if values := m.Systems[0].Corpus.Fields[field]; i < len(values) {
+		c.ByField[field] = subsets(pairs, same, func(v *View, i int) (string, bool) {
+			if values := v.Part.Corpus.Fields[field]; i < len(values) {
 				return values[i], true
 			}
 			return "", false
@@ -68,31 +64,31 @@ func lengthName(most int) string {
 
 // subsets divides the segments by a key, and returns the subsets in the order of
 // their keys. Rows of different parts are never added: each part has its own rules.
-func subsets[K cmp.Ordered](matches []*match, name func(K) string, keyOf func(m *match, i int) (K, bool)) []Subset {
+func subsets[K cmp.Ordered](pairs []Pair, name func(K) string, keyOf func(v *View, i int) (K, bool)) []Subset {
 	found, parts := map[K]Subset{}, map[K]float64{}
-	for _, m := range matches {
+	for _, p := range pairs {
 		sums := map[K][2][]int64{}
-		for i := range m.segments() {
-			key, ok := keyOf(m, i)
+		for i := range p[0].Segments {
+			key, ok := keyOf(p[0], i)
 			if !ok {
 				continue
 			}
 			if _, seen := sums[key]; !seen {
-				sums[key] = [2][]int64{make([]int64, m.scores[0].Rows.Width), make([]int64, m.scores[1].Rows.Width)}
+				sums[key] = [2][]int64{make([]int64, len(p[0].sum)), make([]int64, len(p[1].sum))}
 			}
 			for side, sum := range sums[key] {
-				for j, n := range m.scores[side].Rows.Row(i) {
+				for j, n := range p[side].row(i) {
 					sum[j] += n
 				}
 			}
 			s := found[key]
-			s.add(m.margin(i))
+			s.add(p.margin(i))
 			found[key] = s
 		}
 		for key, sum := range sums {
 			s := found[key]
 			for side := range s.Scores {
-				s.Scores[side] += m.scores[side].Metric.Value(sum[side])
+				s.Scores[side] += p[side].Metric.Value(sum[side])
 			}
 			found[key] = s
 			parts[key]++

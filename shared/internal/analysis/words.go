@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/tula-eval/tula/shared/internal/lang/text"
 )
 
 const (
@@ -18,7 +16,7 @@ const (
 
 // Words compares the two systems' choice of words. A word is right if a reference
 // of its segment has it, in any place, and at most as often as that reference has
-// it. This is how BLEU counts.
+// it. This is how BLEU counts. Words that have the same [Ink] count as one.
 type Words struct {
 	// Right lists the words that each system gets right more often than the other,
 	// and Pairs the pairs of neighbouring words.
@@ -36,8 +34,9 @@ type Words struct {
 
 // WordCount counts a word, or a pair of words, over all the segments of a part.
 type WordCount struct {
-	Text, Part   string
-	Language     text.Language
+	Text string
+	// View is the first system's view of the part.
+	View         *View
 	InReferences int
 	Right, Wrong [2]int
 }
@@ -55,21 +54,22 @@ func (b FrequencyBand) F1(side int) float64 {
 	return 2 * float64(b.Right[side]) / float64(b.InReferences+b.Right[side]+b.Wrong[side])
 }
 
-func compareWords(matches []*match) Words {
+func compareWords(parts []Pair) Words {
 	w := Words{ByFrequency: []FrequencyBand{{From: 1, To: 1}, {From: 2, To: 4}, {From: 5, To: 19}, {From: 20, To: 99}, {From: 100}}}
 	var written [2]int
-	expected, share := 0, maxWordBytes/float64(1+textBytes(matches))
-	for _, m := range matches {
+	expected, share := 0, maxWordBytes/float64(1+textBytes(parts))
+	split := func(s string) []string { return splitWords(Ink(strings.Join(strings.Fields(s), " "))) }
+	for _, p := range parts {
 		singles, pairs := wordCounts{}, wordCounts{}
-		for i := range m.segments() {
+		for i, segment := range p[0].Segments {
 			if !inSample(i, share) {
 				continue
 			}
 			w.Sampled++
-			references := m.method.referenceUnits(m.scores[0].segments[i], splitWords)
+			references := p[0].referenceUnits(segment, split)
 			var outputs [2][]string
-			for side, s := range m.scores {
-				outputs[side] = withoutSpaces(splitWords(m.method.compared(first(s.segments[i].Predictions))))
+			for side, v := range p {
+				outputs[side] = withoutSpaces(split(p[0].compared(first(v.Segments[i].Predictions))))
 				written[side] += len(outputs[side])
 			}
 			expected += len(references[0])
@@ -77,13 +77,13 @@ func compareWords(matches []*match) Words {
 			pairs.add(references, outputs, neighbours)
 		}
 		for _, c := range singles {
-			c.Part, c.Language = m.Part, m.method.Language
+			c.View = p[0]
 			keepLeading(&w.Right, *c, rightMargin)
 			keepLeading(&w.Wrong, *c, wrongMargin)
 			w.addToBand(*c)
 		}
 		for _, c := range pairs {
-			c.Part, c.Language = m.Part, m.method.Language
+			c.View = p[0]
 			keepLeading(&w.Pairs, *c, rightMargin)
 		}
 	}
@@ -95,10 +95,10 @@ func compareWords(matches []*match) Words {
 	return w
 }
 
-func textBytes(matches []*match) (total int) {
-	for _, m := range matches {
-		for _, s := range m.scores {
-			for _, segment := range s.segments {
+func textBytes(parts []Pair) (total int) {
+	for _, p := range parts {
+		for _, v := range p {
+			for _, segment := range v.Segments {
 				total += len(first(segment.References)) + len(first(segment.Predictions))
 			}
 		}
@@ -130,7 +130,7 @@ func keepLeading(lists *[2][]WordCount, c WordCount, margin func(WordCount) int)
 		return math.Abs(float64(margin(c))) / math.Sqrt(float64(uses))
 	}
 	order := func(a, b WordCount) int {
-		return cmp.Or(cmp.Compare(strength(b), strength(a)), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Text, b.Text))
+		return cmp.Or(cmp.Compare(strength(b), strength(a)), cmp.Compare(a.View.Part.Name, b.View.Part.Name), cmp.Compare(a.Text, b.Text))
 	}
 	switch {
 	case margin(c) > 0:

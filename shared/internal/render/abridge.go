@@ -26,6 +26,7 @@ func abridge(all []column) (shown []column, note string) {
 		case len(shown) >= maxColumns || size > maxColumnBytes:
 			cut.add(c.counts)
 		case !long || slices.ContainsFunc(columns[max(0, i-contextColumns):min(len(columns), i+contextColumns+1)], hasError):
+			c.Reference, c.Prediction = shownOf(c.Reference, 0, clipPiece), shownOf(c.Prediction, 0, clipPiece)
 			shown, size = append(shown, c), size+len(plain(c.Reference))+len(plain(c.Prediction))
 		case len(shown) == 0 || !shown[len(shown)-1].Gap:
 			shown = append(shown, column{Gap: true})
@@ -38,6 +39,11 @@ func abridge(all []column) (shown []column, note string) {
 		note = "Left out: the words at each “…”."
 	}
 	return shown, note
+}
+
+func clipPiece(p piece) piece {
+	p.Text = safeMessage(p.Text)
+	return p
 }
 
 func hasError(c column) bool { return c.counts.errors() > 0 }

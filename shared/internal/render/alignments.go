@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
 
@@ -20,23 +21,32 @@ const (
 // Alignments wrap at width cells, or at 80 if width is not positive. Without
 // colour, nothing but text and line feeds is written.
 func Alignments(w io.Writer, e *eval.Evaluation, width int, colour bool) error {
-	t := terminal{width: cmp.Or(max(width, 0), defaultWidth), colour: colour}
+	t := newTerminal(width, colour)
 	var blocks []string
-	parts := partsOf(e)
-	for _, part := range parts {
-		s, err := newErrorSection(part, len(parts))
-		if err != nil {
-			return err
+	for _, part := range e.Parts {
+		if v := analysis.NewView(part, ""); v != nil {
+			blocks = append(append(blocks, partHeading(part.Name)), t.errors(newErrorSection(v, quoter{left: analysis.Effort}, len(e.Parts)))...)
 		}
-		if s == nil {
-			continue
-		}
-		if part.Part != "" {
-			blocks = append(blocks, "-- Part "+leftToRight(safeName(part.Part))+" --\n")
-		}
-		blocks = append(blocks, t.errors(s)...)
 	}
 	return writeBlocks(w, blocks)
+}
+
+func partHeading(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "-- Part " + leftToRight(safeName(name)) + " --\n"
+}
+
+const terminalLegend = "S substituted, D deleted, I inserted, * looks the same but has other code points.\n"
+
+type terminal struct {
+	width  int
+	colour bool
+}
+
+func newTerminal(width int, colour bool) terminal {
+	return terminal{cmp.Or(max(width, 0), defaultWidth), colour}
 }
 
 func (t terminal) errors(s *errorSection) []string {
@@ -44,10 +54,12 @@ func (t terminal) errors(s *errorSection) []string {
 	if s.Imperfect == 0 {
 		return blocks
 	}
-	blocks[0] += s.Method + "\nS substituted, D deleted, I inserted, * looks the same but has other code points.\n"
-	t.characters, t.rightToLeft = s.Characters, s.Text.Direction == "rtl"
+	if s.LeavesOut() {
+		blocks[0] += "--rows prints any row in full.\n"
+	}
+	blocks[0] += s.Method + "\n" + terminalLegend
 	for _, x := range s.Examples {
-		blocks = append(blocks, t.example(s.Spec, x))
+		blocks = append(blocks, t.example(x, s.Characters))
 	}
 	for _, list := range s.Edits {
 		blocks = append(blocks, editTable(list))
@@ -58,44 +70,43 @@ func (t terminal) errors(s *errorSection) []string {
 	return blocks
 }
 
-type terminal struct {
-	width                           int
-	colour, characters, rightToLeft bool
-}
-
-func (t terminal) example(spec string, x example) string {
+func (t terminal) example(x example, characters bool) string {
 	var out strings.Builder
+	o := x.Output
 	fmt.Fprintf(&out, "Row %s", x.Row)
 	if x.ID != "" {
 		fmt.Fprintf(&out, ", id %s", leftToRight(x.ID))
 	}
-	fmt.Fprintf(&out, ": %s %s", spec, x.Score)
-	if x.Errors != "" {
-		fmt.Fprintf(&out, " (%s)", x.Errors)
+	fmt.Fprintf(&out, ": %s %s", o.Spec, o.Score)
+	if o.Errors != "" {
+		fmt.Fprintf(&out, " (%s)", o.Errors)
 	}
-	out.WriteString("\n")
-	out.WriteString(labelled("source", x.Source))
+	out.WriteString("\n" + labelled("source", x.Source))
 	// A single reference or prediction is not repeated above its alignment.
-	references, candidates := x.References.Items, x.Candidates.Items
-	if x.Columns != nil && len(references) == 1 {
-		references = nil
-	}
-	if x.Columns != nil && len(candidates) == 1 {
-		candidates = nil
-	}
-	for i, reference := range references {
-		out.WriteString(labelled(fmt.Sprint("accepted ", i+1), reference))
-	}
-	for i, c := range candidates {
-		if c.Right {
-			c.Text = leftToRight(c.Text) + "  (right)"
+	if aligned := o.Note == ""; !aligned || len(x.References.Items) > 1 {
+		for i, reference := range x.References.Items {
+			out.WriteString(labelled(fmt.Sprint("accepted ", i+1), reference))
 		}
-		out.WriteString(labelled(fmt.Sprint("rank ", i+1), c.Text))
 	}
-	if omitted := x.References.Omitted + x.Candidates.Omitted; omitted > 0 {
+	if aligned := o.Note == ""; !aligned || len(o.Candidates.Items) > 1 {
+		for i, c := range o.Candidates.Items {
+			if c.Right {
+				c.Text = leftToRight(c.Text) + "  (right)"
+			}
+			out.WriteString(labelled(fmt.Sprint("rank ", i+1), c.Text))
+		}
+	}
+	if omitted := x.References.Omitted + o.Candidates.Omitted; omitted > 0 {
 		out.WriteString(labelled("", fmt.Sprintf("Left out: %s more references or candidates.", number(omitted))))
 	}
-	return out.String() + t.columns(x) + labelled("", x.Note) + labelled("", x.Damage)
+	for _, a := range o.Alignments.Items {
+		// Brackets would separate the joined letters of right-to-left text.
+		out.WriteString(t.columns(a.Columns, characters && !a.Text.RightToLeft) + labelled("", a.Note))
+	}
+	for _, note := range append([]string{o.Note}, x.Notes...) {
+		out.WriteString(labelled("", note))
+	}
+	return out.String()
 }
 
 // labelled writes nothing for an empty line.
@@ -108,7 +119,7 @@ func labelled(label, line string) string {
 
 // columns writes three lines for each stretch that fits: the reference, the
 // prediction, and the letters of the errors.
-func (t terminal) columns(x example) string {
+func (t terminal) columns(columns []column, brackets bool) string {
 	var out strings.Builder
 	var lines [3]string
 	used := 0
@@ -116,8 +127,8 @@ func (t terminal) columns(x example) string {
 		out.WriteString(labelled("reference", lines[0]) + labelled("prediction", lines[1]) + labelled("", lines[2]))
 		lines, used = [3]string{}, 0
 	}
-	for _, c := range x.Columns {
-		cells := [3]cell{t.cell(c.Reference), t.cell(c.Prediction), {c.Letters(), displayWidth(c.Letters())}}
+	for _, c := range columns {
+		cells := [3]cell{t.cell(c.Reference, brackets), t.cell(c.Prediction, brackets), {c.Letters(), displayWidth(c.Letters())}}
 		if c.Gap {
 			cells[0], cells[1] = cell{"…", 1}, cell{"…", 1}
 		}
@@ -143,15 +154,16 @@ type cell struct {
 	width int
 }
 
-// cell marks wrong characters with brackets where it has no colour, but not in
-// right-to-left text, where they would separate joined letters.
-func (t terminal) cell(pieces []piece) cell {
+// cell may mark wrong characters with brackets where it has no colour.
+func (t terminal) cell(pieces []piece, brackets bool) cell {
 	c := cell{width: displayWidth(plain(pieces))}
 	for _, p := range pieces {
 		switch {
-		case p.Mark != "" && t.colour:
+		case p.Mark == "" || p.Mark == forgivenMark:
+			c.text += p.Text
+		case t.colour:
 			c.text += colourOf(p.Mark) + p.Text + "\x1b[0m"
-		case p.Mark != "" && t.characters && !t.rightToLeft:
+		case brackets:
 			c.text, c.width = c.text+"["+p.Text+"]", c.width+2
 		default:
 			c.text += p.Text
@@ -182,7 +194,7 @@ func editTable(list editList) string {
 	g.column("Prediction", false)
 	g.column("Code points", false)
 	for _, e := range list.Edits {
-		g.row(number(e.Count), e.Reference, e.Prediction, e.CodePoints)
+		g.row(number(e.Count), e.Reference.Text, e.Prediction.Text, e.CodePoints)
 	}
 	return fmt.Sprintf("Commonest of %s\n%s", plural(list.Total, list.Noun), &g)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -69,7 +70,7 @@ func TestAlignmentsWrap(t *testing.T) {
 func marked(t *testing.T, spec, reference, prediction string) string {
 	side := func(pieces []piece) (s string) {
 		for _, p := range pieces {
-			if p.Mark != "" {
+			if p.Mark != "" && p.Mark != forgivenMark {
 				p.Text = "[" + p.Text + "]"
 			}
 			s += p.Text
@@ -77,7 +78,7 @@ func marked(t *testing.T, spec, reference, prediction string) string {
 		return s
 	}
 	var columns []string
-	for _, c := range must(newErrorSection(evaluate(t, "ocr", "", pairs(reference, prediction), spec), 1)).Examples[0].Columns {
+	for _, c := range firstAlignment(evaluate(t, "ocr", "", pairs(reference, prediction), spec)).Columns {
 		columns = append(columns, strings.TrimSpace(side(c.Reference)+"/"+side(c.Prediction)+" "+c.Letters()))
 	}
 	return strings.Join(columns, " | ")
@@ -135,11 +136,16 @@ func TestEditsAreTheOnesCounted(t *testing.T) {
 	for _, task := range []string{"asr", "ocr", "transliteration"} {
 		for _, benchmark := range []string{"sample-hi", "sample-ta", "sample-en"} {
 			e := sample(t, task, benchmark)[1]
-			s := must(newErrorSection(e, 1))
+			s := errorsOf(e)
+			if task == "transliteration" {
+				s = newErrorSection(analysis.NewView(e.Parts[0], "cer"), quoter{left: analysis.Effort}, 1)
+			}
 			var drawn opCounts
 			for _, x := range s.Examples {
-				for _, c := range x.PageColumns() {
-					drawn.add(c.counts)
+				for _, stretch := range x.Output.Alignments.Items[0].Stretches() {
+					for _, c := range stretch.Columns {
+						drawn.add(c.counts)
+					}
 				}
 			}
 			for _, list := range s.Edits {
@@ -161,7 +167,7 @@ func TestSeveralReferencesAndCandidates(t *testing.T) {
 	c := &input.Corpus{ReferenceCount: 2, IDs: []string{"w1"}, Sources: []string{"दिल्ली"}, Segments: []metrics.Segment{
 		{References: []string{"delhi", "dilli"}, Predictions: []string{"dilly", "delhi "}},
 	}}
-	e := evaluate(t, "transliteration", "en", c)
+	e := evaluate(t, "transliteration", "en", c, "cer")
 	wantAll(t, alignments(e, 0, false), `Row 1, id w1: cer 20.00 (1 substitution)
   source      दिल्ली
   accepted 1  delhi

@@ -21,7 +21,14 @@ type column struct {
 }
 
 // piece is printable text with one mark: a kind's letter, or none for a hit.
-type piece struct{ Text, Mark string }
+type piece struct {
+	Text, Mark string
+	// Written is how a forgiven word was written.
+	Written string
+}
+
+// forgivenMark is for a word that is a hit only by the metric's rules.
+const forgivenMark = "forgiven"
 
 // Letters names the column's errors, as in "S" or "S×2 D". A star follows if
 // one of them cannot be seen.
@@ -64,31 +71,45 @@ func (c *column) add(b block) {
 	mark := b.mark()
 	c.Reference, c.Prediction = extend(c.Reference, b.reference, mark), extend(c.Prediction, b.prediction, mark)
 	c.counts.add(b.counts)
-	c.alike = c.alike || mark != "" && lookAlike(b.reference, b.prediction)
+	c.alike = c.alike || mark != "" && analysis.LookAlike(b.reference, b.prediction)
 }
 
 func extend(pieces []piece, unit, mark string) []piece {
 	if unit == "" {
 		return pieces
 	}
-	shown := safeName(unit)
-	if mark != "" {
+	shown := Printable(unit)
+	if mark != "" && isInvisible(unit) {
 		shown = visible(unit)
 	}
 	if last := len(pieces) - 1; last >= 0 && pieces[last].Mark == mark {
 		pieces[last].Text += shown
 		return pieces
 	}
-	return append(pieces, piece{shown, mark})
+	return append(pieces, piece{Text: shown, Mark: mark})
 }
 
-func wordColumns(a metrics.Alignment) []column {
+func columnsOf(a analysis.Alignment, spaceless bool) []column {
+	switch {
+	case !a.Characters:
+		return wordColumns(a)
+	case spaceless:
+		return characterColumns(a.Alignment, 6)
+	}
+	return characterColumns(a.Alignment, 32)
+}
+
+func wordColumns(a analysis.Alignment) []column {
 	columns := make([]column, 0, len(a.Ops))
-	for s := range analysis.Edits(a) {
+	for i, s := range analysis.Edits(a.Alignment) {
 		b := block{reference: s.Reference, prediction: s.Prediction}
 		b.counts[s.Op]++
 		var c column
 		c.add(b)
+		if written, ok := a.Forgiven[i]; ok {
+			c.Reference = []piece{{plain(c.Reference), forgivenMark, safeName(written.Reference)}}
+			c.Prediction = []piece{{plain(c.Prediction), forgivenMark, safeName(written.Prediction)}}
+		}
 		columns = append(columns, c)
 	}
 	return columns
@@ -126,7 +147,7 @@ func graphemeBlocks(a metrics.Alignment) iter.Seq[block] {
 	return func(yield func(block) bool) {
 		reference, prediction := newCursor(a.Reference), newCursor(a.Prediction)
 		var counts opCounts
-		for s := range analysis.Edits(a) {
+		for _, s := range analysis.Edits(a) {
 			counts[s.Op]++
 			reference.end += len(s.Reference)
 			prediction.end += len(s.Prediction)

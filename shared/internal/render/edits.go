@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -59,26 +57,28 @@ type editList struct {
 
 // edit is a unit that was dropped, added or replaced, and how often.
 type edit struct {
-	Reference, Prediction string
+	Reference, Prediction phrase
 	// CodePoints explains a difference that cannot be seen.
 	CodePoints string
 	Count      int
+	// URL leads to the segments that have it.
+	URL string
 }
 
-func newEditList(list analysis.EditList) editList {
-	k := kinds[slices.IndexFunc(kinds[:], func(k kind) bool { return k.op == list.Op })]
-	return editList{k, list.Total, newEdits(list.Commonest)}
+func kindOf(op metrics.Op) kind {
+	return kinds[slices.IndexFunc(kinds[:], func(k kind) bool { return k.op == op })]
 }
 
-func newEdits(counts []analysis.EditCount) []edit {
-	edits := make([]edit, len(counts))
-	for i, e := range counts {
-		edits[i] = edit{standAlone(e.Reference), standAlone(e.Prediction), codePointDifference(e.Reference, e.Prediction), e.Count}
+// newEdits takes the query that chooses the segments in which the edits were counted.
+func newEdits(counts []analysis.EditCount, style textStyle, site *Site, q analysis.Query) []edit {
+	return shownOf(counts, 0, func(e analysis.EditCount) edit {
+		q.Was, q.Became = e.Reference, e.Prediction
+		shown := edit{style.phrase(standAlone(e.Reference)), style.phrase(standAlone(e.Prediction)), codePointDifference(e.Reference, e.Prediction), e.Count, site.listURL(q)}
 		if isDamaged(e.Reference) || isDamaged(e.Prediction) {
-			edits[i].CodePoints = damageNote
+			shown.CodePoints = damageNote
 		}
-	}
-	return edits
+		return shown
+	})
 }
 
 const damageNote = "U+FFFD comes from the file"
@@ -89,7 +89,7 @@ func isDamaged(s string) bool { return strings.Contains(s, "\ufffd") }
 
 // standAlone shows a unit without its word. A vowel sign is put on a dotted circle.
 func standAlone(unit string) string {
-	if r, _ := utf8.DecodeRuneInString(unit); unicode.IsMark(r) && !invisible(r) {
+	if r, _ := utf8.DecodeRuneInString(unit); unicode.IsMark(r) && !analysis.Invisible(r) {
 		return "\u25cc" + safeName(unit)
 	}
 	return visible(unit)
@@ -107,32 +107,12 @@ func visible(unit string) string {
 }
 
 func isInvisible(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !invisible(r) })
-}
-
-func invisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Z, unicode.Variation_Selector) }
-
-// lookAlike reports whether two texts differ only in joiners and the like, or in
-// how their letters are composed.
-func lookAlike(a, b string) bool {
-	ink := func(s string) string {
-		return norm.NFC.String(strings.Map(func(r rune) rune {
-			if r != ' ' && invisible(r) {
-				return -1
-			}
-			return r
-		}, s))
-	}
-	if a == b || a == "" || b == "" {
-		return false
-	}
-	seen := ink(a)
-	return seen != "" && seen == ink(b)
+	return !strings.ContainsFunc(s, func(r rune) bool { return !analysis.Invisible(r) })
 }
 
 // codePointDifference spells out where two texts that look alike differ.
 func codePointDifference(a, b string) string {
-	if !lookAlike(a, b) {
+	if !analysis.LookAlike(a, b) {
 		return ""
 	}
 	x, y := []rune(a), []rune(b)

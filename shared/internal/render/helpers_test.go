@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
@@ -88,6 +89,25 @@ func rank(t testing.TB, evaluations []*eval.Evaluation) *eval.Leaderboard {
 func written[T any](write func(io.Writer, T) error, value T) string {
 	var out strings.Builder
 	return must(&out, write(&out, value)).String()
+}
+
+// errorsOf is the section on errors that a report of a plain benchmark has.
+func errorsOf(e *eval.Evaluation) *errorSection {
+	return newErrorSection(analysis.NewView(e.Parts[0], ""), quoter{left: analysis.Effort}, 1)
+}
+
+// firstAlignment is that of the worst segment.
+func firstAlignment(e *eval.Evaluation) alignment {
+	return errorsOf(e).Examples[0].Output.Alignments.Items[0]
+}
+
+// placed is a system's rank and scores. A rank of 0 is none.
+func placed(rank int, scores ...eval.Score) eval.Placing {
+	p := eval.Placing{Scores: scores}
+	if rank > 0 {
+		p.Rank = &rank
+	}
+	return p
 }
 
 func alignments(e *eval.Evaluation, width int, colour bool) string {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -19,10 +18,10 @@ type histogram struct {
 }
 
 type bar struct {
-	X, Middle, Width string
-	Y, Height        int
-	Count, Label     string
-	Perfect          bool
+	X, Middle, Width  string
+	Y, Height         int
+	Count, Label, URL string
+	Perfect           bool
 }
 
 // The bars of a histogram stand on barBase, in pixels from its top.
@@ -31,39 +30,26 @@ const (
 	barHeight = 104
 )
 
-// newHistogram has a bar for every ten points and one for perfect segments. An
-// error rate gets another for those past 100.
-func newHistogram(c *analysis.SegmentScores) histogram {
-	higher := c.Metric.HigherIsBetter()
-	h := histogram{Spec: safeName(c.Spec), Better: direction(higher)}
-	labels, perfect := strings.Fields("0 ≤10 ≤20 ≤30 ≤40 ≤50 ≤60 ≤70 ≤80 ≤90 ≤100 >100"), 0
-	bin := func(v float64) float64 { return math.Ceil((v - tolerance) * 10) }
-	if higher {
-		labels, perfect = strings.Fields("<10 <20 <30 <40 <50 <60 <70 <80 <90 <100 100"), 10
-		bin = func(v float64) float64 { return math.Floor((v + tolerance) * 10) }
+// newHistogram has a bar for each band of scores.
+func newHistogram(v *analysis.View, site *Site) histogram {
+	counts, most := map[string]int{}, 1
+	for i := range v.Segments {
+		counts[v.Band(i)]++
 	}
-	counts, most := make([]int, len(labels)), 1
-	for i := range c.Rows.Len() {
-		v, at := c.Value(i), perfect
-		if math.IsNaN(v) {
-			h.Undefined++
-			continue
-		}
-		if !c.Perfect(i) {
-			at = int(min(max(bin(v), 0), float64(len(counts)-1)))
-		}
-		counts[at]++
-		most = max(most, counts[at])
+	h := histogram{Spec: safeName(v.Spec), Better: direction(v.Metric.HigherIsBetter()), Undefined: counts[""]}
+	labels, perfect := v.Bands()
+	for _, label := range labels {
+		most = max(most, counts[label])
 	}
-	slot := 1 / float64(len(counts))
+	slot, query := 1/float64(len(labels)), queryOf(v)
 	var summary []string
-	for i, n := range counts {
-		b := bar{X: across((float64(i) + 0.08) * slot), Middle: across((float64(i) + 0.5) * slot), Width: across(0.84 * slot)}
-		b.Label, b.Perfect = labels[i], i == perfect
-		if n > 0 {
-			b.Height = max(1, barHeight*n/most)
+	for i, label := range labels {
+		b := bar{X: across((float64(i) + 0.08) * slot), Middle: across((float64(i) + 0.5) * slot), Width: across(0.84 * slot), Label: label, Perfect: i == perfect}
+		if n := counts[label]; n > 0 {
+			query.Band = label
+			b.Height, b.URL = max(1, barHeight*n/most), site.listURL(query)
 			b.Y, b.Count = barBase-b.Height, shortCount(n)
-			summary = append(summary, fmt.Sprintf("%s: %s", labels[i], plural(n, "segment")))
+			summary = append(summary, fmt.Sprintf("%s: %s", label, plural(n, "segment")))
 		}
 		h.Bars = append(h.Bars, b)
 	}

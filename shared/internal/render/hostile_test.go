@@ -1,6 +1,7 @@
 package render
 
 import (
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -39,22 +41,25 @@ func withText(t testing.TB, s, spec string) (*eval.Evaluation, *eval.Comparison,
 	e.Columns[0].Spec, r.Scores[0].Spec, r.Scores[0].Signature, r.Scores[0].Details = s, s, s, map[string]any{s: s}
 	r.Scores = append(r.Scores, score(s+"2", 0.5))
 
-	compared := eval.Compared{System: s, Scores: eval.Differences{{Score: r.Scores[0]}}, Groups: r.Groups, Warnings: r.Warnings}
-	standing := eval.Standing{System: s, Status: eval.Status(s), Scores: r.Scores, Error: r.Error, Warnings: r.Warnings}
+	r.Primary, e.Parts[0].Columns[0].Spec = s, s
+	r.Parts[""] = r.Outcome
+
+	message := &eval.Notice{Code: problem.Code(s), Message: "secret"}
+	standing := eval.Standing{System: s, Role: eval.Role(s), Status: eval.Status(s), Placing: placed(0, r.Scores...), Error: message, Warnings: []eval.Notice{*message}}
 	ranked, noted := standing, eval.Standing{System: s, Note: s}
 	ranked.Rank = new(1)
 	ranked.Team, ranked.AmongBest = s, &eval.Place{Rank: new(1)}
-	ranked.Parts = map[string]eval.PartStanding{s: {Place: eval.Place{Rank: new(1)}, Scores: r.Scores}}
-	return e, &eval.Comparison{Task: s, Benchmark: s, Language: s, Systems: []eval.Compared{compared, compared}},
-		&eval.Leaderboard{Task: s, Benchmark: s, Metric: s, Language: s, Parts: map[string]eval.PartInfo{s: {}}, Averages: map[string][]string{s: {s}}, Systems: []eval.Standing{ranked, standing, noted}}
+	ranked.Parts = map[string]eval.Placing{s: placed(1, r.Scores...)}
+	return e, &eval.Comparison{Task: s, Benchmark: s, Primary: s, Extent: r.Extent, Systems: []*eval.Result{r, r}},
+		&eval.Leaderboard{Task: s, Benchmark: s, Metric: s, Extent: r.Extent, Parts: map[string]eval.Extent{s: {}}, Averages: map[string][]string{s: {s}}, Systems: []eval.Standing{ranked, standing, noted}}
 }
 
-// asPart makes an evaluation the only part of a benchmark.
+// asPart gives the one part of an evaluation a name.
 func asPart(e *eval.Evaluation, name string) *eval.Evaluation {
-	r, part := *e.Result, *e
-	r.Parts = map[string]eval.Part{name: {Language: r.Language, Error: r.Error, Scores: r.Scores, Groups: r.Groups, Warnings: r.Warnings, Inputs: r.Inputs}}
-	r.MissingParts, r.Averages, part.Part = []string{name + "2"}, map[string]eval.Average{name: {Parts: []string{name}, Scores: r.Scores}}, name
-	return &eval.Evaluation{Result: &r, Parts: []*eval.Evaluation{&part}}
+	r, part := *e.Result, *e.Parts[0]
+	r.Parts, part.Name = eval.Outcomes{name: r.Outcome}, name
+	r.MissingParts, r.Averages = []string{name + "2"}, map[string]eval.Average{name: {Parts: []string{name}, Scores: r.Scores}}
+	return &eval.Evaluation{Result: &r, Parts: []*eval.Part{&part}}
 }
 
 // hostilePair has s in the text and the names of two systems, each of which wins a segment.
@@ -88,7 +93,7 @@ func TestHostileTextStaysTextInATerminal(t *testing.T) {
 		for view, got := range map[string]string{
 			"table":      written(Table, e.Result),
 			"parts":      written(Table, asPart(e, hostile+"\nforged").Result) + alignments(asPart(e, hostile), 80, false),
-			"comparison": written(ComparisonTable, comparison),
+			"comparison": written(func(w io.Writer, c *eval.Comparison) error { return ComparisonTable(w, c, false) }, comparison),
 			"alignments": alignments(e, 80, false),
 			"in colour":  ownColours.ReplaceAllString(alignments(e, 80, true), ""),
 		} {
@@ -102,29 +107,51 @@ func TestHostileTextStaysTextInATerminal(t *testing.T) {
 func TestHostileTextStaysTextInAPage(t *testing.T) {
 	elements := strings.Fields(`html head meta title style body header main footer section article h1 h2 h3 p div span b small code
 		bdi mark a nav ul ol li dl dt dd details summary table caption thead tbody tr th td figure figcaption svg line circle rect text
-		time i form label input select option button pre wbr`)
+		time i form label input select option button pre wbr fieldset legend textarea datalist`)
 	attributes := strings.Fields(`charset http-equiv name content lang dir id class scope role aria-label aria-hidden data-label href
-		x y dy x1 x2 y1 y2 cx cy r width height title tabindex action method enctype type value required multiple selected`)
+		x y dy x1 x2 y1 y2 cx cy r width height title tabindex action method enctype type value required multiple selected open checked rows list`)
 	pages := map[string]string{}
 	for _, spec := range []string{"wer", "cer", "chrf"} {
 		e, _, board := withText(t, hostile, spec)
 		pages["report of "+spec], pages["leaderboard"] = written(Page, e), written(LeaderboardPage, board)
 		pages["report of parts"] = written(Page, asPart(e, hostile))
 		pages["comparison of "+spec] = comparisonOf(t, hostilePair(t, hostile, spec))
-		pages["benchmark"] = written(BenchmarkPage, Benchmark{Leaderboard: board, Error: e.Result.Error, Files: []string{hostile}, ReportURL: func(string) string { return "javascript:x()" }, ComparisonURL: "/c"})
-		pages["forms"] = written(BenchmarkPage, Benchmark{Leaderboard: &eval.Leaderboard{Benchmark: Printable(hostile)}, Forms: UploadForms{Folder: Printable(hostile)}})
-		pages["front"] = written(FrontPage, Front{Benchmarks: []FrontBenchmark{{"/b", board}}, Problems: []FrontProblem{{Link{hostile, "javascript:x()"}, e.Result.Error}}})
+		pair, link := hostilePair(t, hostile, spec), Link{hostile, "javascript:x()"}
+		site, query := &Site{Trail: []Link{link}, Others: []Link{link}, Segments: "/s"}, analysis.Query{Word: hostile, Was: hostile, Band: hostile}
+		benchmark := Benchmark{Leaderboard: board, Error: e.Result.Error, ReportURL: func(string) string { return link.URL }, ComparisonURL: "/c"}
+		form := Form{Title: hostile, About: hostile, Refusal: hostile, Command: hostile}
+		for _, kind := range []string{"text", "select", "radio", "hidden", "textarea"} {
+			form.Fields = append(form.Fields, Field{Type: kind, Values: []string{Printable(hostile)}, Choices: []Choice{{hostile, hostile}, {hostile, Printable(hostile)}}})
+		}
+		for name, write := range map[string]func(io.Writer) error{
+			"benchmark": func(w io.Writer) error { return site.Benchmark(w, benchmark) },
+			"front": func(w io.Writer) error {
+				return site.Front(w, []Benchmark{benchmark}, []Problem{{link, e.Result.Error}})
+			},
+			"forms": func(w io.Writer) error {
+				return site.Panel(w, Panel{Title: hostile, Message: hostile, Forms: []Form{form}, Listings: []Listing{{Items: []Item{{link, hostile, link}}}}})
+			},
+			"report":     func(w io.Writer) error { return site.Report(w, e, hostile) },
+			"comparison": func(w io.Writer) error { return site.Comparison(t.Context(), w, pair[0], pair[1], "") },
+			"list":       func(w io.Writer) error { return site.List(t.Context(), w, pair[:1], analysis.Query{}, 1) },
+			"search":     func(w io.Writer) error { return site.List(t.Context(), w, pair, query, 1) },
+			"segment": func(w io.Writer) error {
+				return site.Segment(t.Context(), w, pair, analysis.Query{}, 1, []Output{{link, pair[1].Parts[0].Corpus.Segments[0]}})
+			},
+		} {
+			pages["site: "+name+" of "+spec] = written(func(w io.Writer, _ int) error { return write(w) }, 0)
+		}
 	}
 	for view, page := range pages {
 		wantNoControls(t, view, page)
 		wantAll(t, words(page), Printable(hostile))
-		wantNone(t, page, "javascript:", "://", "url(", "@import")
+		wantNone(t, page, "javascript:", "://", "url(", "@import", "secret<")
 		for n := range must(html.Parse(strings.NewReader(page))).Descendants() {
 			if n.Type == html.ElementNode && !slices.Contains(elements, n.Data) {
 				t.Errorf("%s has a <%s>", view, n.Data)
 			}
 			for _, a := range n.Attr {
-				if !slices.Contains(attributes, a.Key) || a.Key == "href" && view != "front" && view != "benchmark" && !strings.HasPrefix(a.Val, "#") {
+				if !slices.Contains(attributes, a.Key) || a.Key == "href" && !strings.HasPrefix(view, "site") && !strings.HasPrefix(a.Val, "#") {
 					t.Errorf("%s has <%s %s=%q>", view, n.Data, a.Key, a.Val)
 				}
 			}

@@ -12,25 +12,34 @@ import (
 
 func TestLeaderboardPageStates(t *testing.T) {
 	scores := eval.Scores{score("wer", 0.1, 0.05, 0.15)}
+	notice := func(code problem.Code) *eval.Notice { return &eval.Notice{Code: code, Message: "a quote from a file"} }
 	l := &eval.Leaderboard{Task: "asr", Benchmark: "bench", Metric: "wer", Systems: []eval.Standing{
-		{System: "a", Rank: new(1), Status: eval.Running, Scores: scores},
-		{System: "b", Rank: new(1), Status: eval.Failed, Scores: scores, PValue: new(0.5), Error: problem.Errorf(problem.Internal, "try again")},
-		{System: "c", Rank: new(3), Status: eval.Complete, Scores: append(scores, score("bleu", 0.3)), Warnings: []problem.Warning{problem.Warnf(problem.RowsShifted, "see row 3")}},
+		{System: "a", Status: eval.Running, Placing: placed(1, scores...)},
+		{System: "b", Status: eval.Failed, Placing: placed(1, scores...), Error: notice(problem.Internal)},
+		{System: "c", Status: eval.Complete, Placing: placed(3, scores[0], score("bleu", 0.3)), Warnings: []eval.Notice{*notice(problem.RowsShifted)}},
 		{System: "d", Status: eval.Waiting},
-		{System: "e", Status: eval.Failed, Error: problem.Errorf(problem.BadFormat, "line 2 is not JSON")},
+		{System: "e", Status: eval.Failed, Error: notice(problem.BadFormat)},
 		{System: "f", Status: eval.Complete, Note: "it has no wer score"},
 	}}
-	wantAll(t, words(written(LeaderboardPage, l)), "6 systems", "Ranked by wer lower is better",
+	l.Systems[1].PValue = new(0.5)
+	page := words(written(LeaderboardPage, l))
+	wantAll(t, page, "6 systems", "Ranked by wer lower is better",
 		"1 tied a running 10.00 [5.00, 15.00] n/a",
-		"1 tied b failed Error: internal try again 10.00 [5.00, 15.00] 0.5000 n/a",
-		"3 c Warning: rows_shifted see row 3 10.00 [5.00, 15.00] 30.00",
-		"d waiting It has no result yet", "e failed bad_format line 2 is not JSON", "f complete it has no wer score")
+		"1 tied b failed Error: internal "+problem.Internal.Sentence()+" 10.00 [5.00, 15.00] 0.5000 n/a",
+		"3 c Warning: rows_shifted "+problem.RowsShifted.Sentence()+" 10.00 [5.00, 15.00] 30.00",
+		"d waiting It has no result yet", "e failed bad_format "+problem.BadFormat.Sentence(), "f complete it has no wer score")
+	wantNone(t, page, "a quote from a file")
+
+	l.Systems[1].TooFew = true
+	wantAll(t, words(written(LeaderboardPage, l)), "1 too few a", "1 too few b")
 	wantAll(t, words(written(LeaderboardPage, &eval.Leaderboard{Task: "asr"})), "No system has a rank yet")
 }
 
 func TestTheVerdictStandsFirst(t *testing.T) {
 	system := func(name string, rank int, value, p float64) eval.Standing {
-		return eval.Standing{System: name, Rank: &rank, Scores: eval.Scores{score("wer", value)}, PValue: &p}
+		s := eval.Standing{System: name, Placing: placed(rank, score("wer", value))}
+		s.PValue = &p
+		return s
 	}
 	for want, systems := range map[string][]eval.Standing{
 		"1 system a is the only ranked system.": {system("a", 1, 0.1, 0)},
@@ -44,11 +53,11 @@ func TestTheVerdictStandsFirst(t *testing.T) {
 }
 
 func TestANoticeAboutTheBenchmarkStandsOnce(t *testing.T) {
-	inferred, shifted := problem.Warnf(problem.LanguageInferred, "no language was given"), problem.Warnf(problem.RowsShifted, "see row 3")
-	system := eval.Standing{System: "a", Rank: new(1), Scores: eval.Scores{score("wer", 0.1)}, Warnings: []problem.Warning{inferred, shifted}, Checks: &checks.Counts{Overlong: 2}}
+	inferred, shifted := eval.Notice{Code: problem.LanguageInferred}, eval.Notice{Code: problem.RowsShifted}
+	system := eval.Standing{System: "a", Placing: placed(1, score("wer", 0.1)), Warnings: []eval.Notice{inferred, shifted}, Checks: &checks.Counts{Overlong: 2}}
 	l := &eval.Leaderboard{Metric: "wer", Systems: []eval.Standing{system, system, system}}
 	page := written(LeaderboardPage, l)
-	for text, want := range map[string]int{inferred.Message: 1, shifted.Message: 3, "To check: 2 overlong": 3} {
+	for text, want := range map[string]int{inferred.Code.Sentence(): 1, shifted.Code.Sentence(): 3, "To check: 2 overlong": 3} {
 		if got := strings.Count(page, text); got != want {
 			t.Errorf("%q stands %d times, want %d", text, got, want)
 		}
@@ -68,7 +77,7 @@ func TestEachTeamsBestComesFirst(t *testing.T) {
 		})
 	}
 	board := must(eval.Rank(t.Context(), "asr", "bench", entries))
-	best, all, _ := strings.Cut(words(written(LeaderboardPage, board)), "All submissions, ranked")
+	best, all, _ := strings.Cut(words(written(LeaderboardPage, board)), "All submissions, ranked by")
 	wantAll(t, best, "3 systems 2 teams red/one leads, and the lead is real", "1 red/one Team red, 2026-03-01 09:30:00 UTC", "2 blue/one")
 	wantNone(t, best, "red/two")
 	wantAll(t, all, "1 tied red/two Team red, 2026-03-02 09:30:00 UTC", "3 blue/one")

@@ -1,11 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
@@ -14,33 +16,33 @@ import (
 const (
 	maxGridSystems = 200
 	maxGridColumns = 200
-	// blockColumns fit beside the systems' names on a laptop's screen or a printed page.
-	blockColumns = 24
+	maxWeakest     = 3
+	// shades is how many the style sheet has.
+	shades = 10
 )
 
-// shadeGaps are the distances from a column's best score, in points, at which the shade gets lighter.
-var shadeGaps = []float64{2, 5, 10}
-
-// partGrid sets systems against parts. A wide grid is cut into blocks, one under the other.
+// partGrid sets systems against parts. Its shades are one scale, from the worst score in it to the best.
 type partGrid struct {
-	Blocks                         []gridBlock
-	Gaps                           []float64
-	OmittedSystems, OmittedColumns int
-}
-
-type gridBlock struct {
 	// Upright is true if the headings are turned, to keep the columns narrow.
-	Upright bool
-	Columns []boardColumn
-	Rows    []gridRow
+	Upright     bool
+	Columns     shortList[boardColumn]
+	Rows        shortList[gridRow]
+	Worst, Best string
 }
 
 type gridRow struct {
-	System string
-	Cells  []gridCell
+	Link
+	// Weakest names the parts where the system is furthest behind the best.
+	Weakest string
+	Cells   []gridCell
 }
 
-type gridCell struct{ Value, Shade, Detail string }
+type gridCell struct {
+	Value, Detail string
+	Shade         int // from 1, or 0 for no score
+	// Leads is true for the first rank, and Weak for one of the row's weakest parts.
+	Leads, Weak bool
+}
 
 // boardColumn is a part or a mean of a leaderboard.
 type boardColumn struct {
@@ -70,54 +72,71 @@ func boardColumns(l *eval.Leaderboard) (parts, means []boardColumn) {
 	}})
 }
 
+// merit is a system's score in a column, with the sign that makes higher better. It is NaN if the system has no rank there.
+func (c boardColumn) merit(s eval.Standing) float64 {
+	switch score, rank := c.of(s); {
+	case score == nil || score.Value == nil || rank == nil:
+		return math.NaN()
+	case score.HigherIsBetter:
+		return *score.Value
+	default:
+		return -*score.Value
+	}
+}
+
 // newPartGrid returns nil if no system is ranked in any part.
-func newPartGrid(l *eval.Leaderboard, halved halvings) *partGrid {
-	systems := slices.DeleteFunc(slices.Clone(l.Systems), func(s eval.Standing) bool { return len(s.Parts) == 0 })
+func newPartGrid(l *eval.Leaderboard, halved halvings, urlOf func(system string) string) *partGrid {
+	parts, means := boardColumns(l)
+	systems := slices.DeleteFunc(slices.Clone(l.Systems), func(s eval.Standing) bool {
+		return !slices.ContainsFunc(parts, func(c boardColumn) bool { return !math.IsNaN(c.merit(s)) })
+	})
 	if len(systems) == 0 {
 		return nil
 	}
-	parts, means := boardColumns(l)
-	slices.Reverse(means) // the overall mean comes first, where a phone shows it without scrolling
-	slices.Reverse(means[1:])
-	columns := firstOf(append(means, parts...), halved.limit(maxGridColumns), same)
-	shown := firstOf(systems, halved.limit(maxGridSystems), same)
-	g := &partGrid{Gaps: shadeGaps, OmittedSystems: shown.Omitted, OmittedColumns: columns.Omitted}
-	blocks := (len(columns.Items) + blockColumns - 1) / blockColumns
-	for chunk := range slices.Chunk(columns.Items, (len(columns.Items)+blocks-1)/blocks) {
-		block := gridBlock{Upright: len(chunk) > 6, Rows: shownOf(shown.Items, 0, func(s eval.Standing) gridRow { return gridRow{System: safeName(s.System)} })}
-		for _, column := range chunk {
-			best := bestValue(column, systems)
-			for i, s := range shown.Items {
-				score, rank := column.of(s)
-				block.Rows[i].Cells = append(block.Rows[i].Cells, newGridCell(score, rank, best))
+	// The overall mean comes first, where a phone shows it without scrolling.
+	columns := firstOf(slices.Concat(means[len(means)-1:], means[:len(means)-1], parts), halved.limit(maxGridColumns), func(c boardColumn) boardColumn {
+		c.Name = safeName(c.Name)
+		return c
+	})
+	best, low, high := slices.Repeat([]float64{math.Inf(-1)}, len(columns.Items)), math.Inf(1), math.Inf(-1)
+	for i, c := range columns.Items {
+		for _, s := range systems {
+			if merit := c.merit(s); !math.IsNaN(merit) {
+				best[i], low, high = max(best[i], merit), min(low, merit), max(high, merit)
 			}
-			column.Name = safeName(column.Name)
-			block.Columns = append(block.Columns, column)
 		}
-		g.Blocks = append(g.Blocks, block)
 	}
+	low = min(max(low, -1), high) // an error rate far past 100 would give all the others one shade
+	g := &partGrid{Upright: len(columns.Items) > 6, Columns: columns, Worst: percent(math.Abs(low)), Best: percent(math.Abs(high))}
+	g.Rows = firstOf(systems, halved.limit(maxGridSystems), func(s eval.Standing) gridRow {
+		row := gridRow{Link: Link{safeName(s.System), urlOf(s.System)}}
+		var behind []int
+		for i, c := range columns.Items {
+			cell := newGridCell(c, s, low, high)
+			if row.Cells = append(row.Cells, cell); !c.Mean && cell.Shade > 0 && !cell.Leads {
+				behind = append(behind, i)
+			}
+		}
+		gap := func(i int) float64 { return best[i] - columns.Items[i].merit(s) }
+		slices.SortStableFunc(behind, func(i, j int) int { return cmp.Compare(gap(j), gap(i)) })
+		var names []string
+		for _, i := range behind[:min(len(behind), maxWeakest, len(parts)/2)] {
+			names, row.Cells[i].Weak = append(names, leftToRight(columns.Items[i].Name)), true
+		}
+		row.Weakest = strings.Join(names, ", ")
+		return row
+	})
 	return g
 }
 
-func bestValue(column boardColumn, systems []eval.Standing) float64 {
-	best := math.NaN()
-	for _, s := range systems {
-		if score, _ := column.of(s); score != nil && score.Value != nil && (math.IsNaN(best) || *score.Value > best == score.HigherIsBetter) {
-			best = *score.Value
-		}
-	}
-	return best
-}
-
-func newGridCell(s *eval.Score, rank *int, best float64) gridCell {
-	if s == nil || s.Value == nil || rank == nil {
+func newGridCell(c boardColumn, s eval.Standing, low, high float64) gridCell {
+	merit := c.merit(s)
+	if math.IsNaN(merit) {
 		return gridCell{Value: "–"}
 	}
-	cell := gridCell{Value: strconv.FormatFloat(100**s.Value, 'f', 1, 64), Detail: fmt.Sprintf("Rank %d: %s %s", *rank, valueText(s), intervalText(s))}
-	if *rank == 1 {
-		cell.Shade = "shade0"
-	} else if i := slices.IndexFunc(shadeGaps, func(gap float64) bool { return 100*math.Abs(*s.Value-best) <= gap+tolerance }); i >= 0 {
-		cell.Shade = fmt.Sprint("shade", i+1)
+	score, rank := c.of(s)
+	return gridCell{
+		Value: strconv.FormatFloat(100**score.Value, 'f', 1, 64), Detail: fmt.Sprintf("Rank %d: %s %s", *rank, valueText(score), intervalText(score)),
+		Shade: 1 + int(math.Round((shades-1)*max(merit-low, 0)/max(high-low, tolerance))), Leads: *rank == 1,
 	}
-	return cell
 }

@@ -44,7 +44,7 @@ func checkSample(t *testing.T, task, benchmark string) {
 				t.Errorf("a sample has a warning: %v", w)
 			}
 		}
-		for _, segment := range e.Corpus.Segments {
+		for _, segment := range e.Parts[0].Corpus.Segments {
 			wantNone(t, public, segment.References...)
 		}
 	}
@@ -65,7 +65,7 @@ func TestPageStates(t *testing.T) {
 		return words(written(Page, e))
 	}
 	running := page(func(e *eval.Evaluation) { e.Result.Status, e.Result.Pending = eval.Running, []string{"bertscore"} })
-	wantAll(t, running, "Not finished when this page was made: bertscore", "chrf higher is better", "No score here counts these word edits")
+	wantAll(t, running, "Not finished when this page was made: bertscore", "higher is better", "chrf does not count these word edits")
 
 	wantAll(t, page(func(e *eval.Evaluation) { e.Result.Fail(cause) }), "Failed too_large the job ran out of time", "chrf higher is better")
 
@@ -73,7 +73,7 @@ func TestPageStates(t *testing.T) {
 	wantAll(t, refused, "Failed too_large")
 	wantNone(t, refused, "Scores", "Worst segments")
 
-	stored := page(func(e *eval.Evaluation) { e.Corpus = nil })
+	stored := page(func(e *eval.Evaluation) { e.Parts = nil })
 	wantAll(t, stored, "chrf higher is better")
 	wantNone(t, stored, "Worst segments")
 }
@@ -101,7 +101,7 @@ func TestHistogram(t *testing.T) {
 		"0: 1 segment; ≤10: 1 segment; ≤30: 2 segments; ≤100: 1 segment; >100: 1 segment",
 		"<10: 2 segments; <80: 2 segments; <100: 1 segment; 100: 1 segment",
 	} {
-		if h := newHistogram(must(analysis.ScoreSegments(e, e.Columns[i]))); h.Summary != want || h.Undefined != 1 {
+		if h := newHistogram(analysis.NewView(e.Parts[0], e.Columns[i].Spec), nil); h.Summary != want || h.Undefined != 1 {
 			t.Errorf("%s: got %q and %d undefined, want %q and 1", h.Spec, h.Summary, h.Undefined, want)
 		}
 	}
@@ -130,7 +130,7 @@ func TestAxis(t *testing.T) {
 func TestChecksAreShown(t *testing.T) {
 	e := evaluate(t, "asr", "hi", pairs("घर", "", "घर", "ghar", "घर", "घर"), "wer")
 	wantAll(t, written(Table, e.Result), "predictions to check: 1 empty, 1 in another script\n")
-	wantAll(t, words(written(Page, e)), "Predictions to check: 1 empty, 1 in another script.", "Scores Tula "+eval.Version)
+	wantAll(t, words(written(Page, e)), "Predictions to check: 1 empty (row 1 ), 1 in another script (row 2 ).", "Scores Tula "+eval.Version)
 	clean := evaluate(t, "asr", "hi", pairs("घर", "घर"), "wer")
 	wantNone(t, written(Table, clean.Result)+written(Page, clean), "to check")
 }
@@ -141,20 +141,29 @@ func TestAReplacementCharacterIsTracedToItsFile(t *testing.T) {
 	wantAll(t, alignments(e, 80, false), "(U+FFFD) comes from the file of predictions")
 }
 
-func TestWordsThatRunTheOtherWayShareAColumn(t *testing.T) {
+// Each case gives the reference's columns. Brackets hold those that are laid out against the language.
+func TestWordsThatRunTheOtherWayKeepTheirOrder(t *testing.T) {
 	for _, c := range []struct{ language, reference, prediction, want string }{
-		{"ur", "یہ New York Times ہے", "یہ New York Time ہے", "یہ|New York Times|ہے"},
-		{"ur", "Windows 11 - اور 5 ہے", "Windows 10 - اور 5 ہے", "Windows 11|-|اور|5|ہے"},
-		{"ur", "New York ہے", "New کا York ہے", "New York|ہے"},
+		{"ur", "یہ New York Times ہے", "یہ New York Time ہے", "یہ [New|York|Times] ہے"},
+		{"ur", "یہ iPhone 15 Pro ہے", "یہ iPhone پندرہ Pro ہے", "یہ [iPhone|15|Pro] ہے"},
+		{"ur", "یہ فون پندرہ پرو ہے", "یہ iPhone 15 Pro ہے", "یہ|فون پندرہ پرو|ہے"},
+		{"ur", "Windows 11 - اور 5 ہے", "Windows 10 - اور 5 ہے", "[Windows|11] -|اور|5|ہے"},
+		{"ur", "New York ہے", "New کا York ہے", "[New||York] ہے"},
+		{"ur", "Google نے", "Google Pixel نے", "[Google|] نے"},
+		{"ur", "Google نے", "Google ne", "[Google] نے"},
+		{"ur", "New York میں", "نیو یارک میں", "[New York] میں"},
 		{"ur", "نیو یارک میں", "New York میں", "نیو یارک|میں"},
 		{"hi", "यह नई किताब है", "यह نئی کتاب है", "यह|नई किताब|है"},
 		{"hi", "यह New York है", "यह New Yolk है", "यह|New|York|है"},
 	} {
-		var got []string
-		for _, column := range must(newErrorSection(evaluate(t, "asr", c.language, pairs(c.reference, c.prediction), "wer"), 1)).Examples[0].PageColumns() {
-			got = append(got, plain(column.Reference))
-		}
-		if strings.Join(got, "|") != c.want {
+		got := shownOf(firstAlignment(evaluate(t, "asr", c.language, pairs(c.reference, c.prediction), "wer")).Stretches(), 0, func(s stretch) string {
+			text := strings.Join(shownOf(s.Columns, 0, func(c column) string { return plain(c.Reference) }), "|")
+			if s.Opposite {
+				return "[" + text + "]"
+			}
+			return text
+		})
+		if strings.Join(got, " ") != c.want {
 			t.Errorf("%v: got %q", c, got)
 		}
 	}

@@ -43,10 +43,9 @@ const (
 	excerptBytes = 6000
 )
 
-// safeName, safeMessage and safeExcerpt make users' text printable, and shorten it if it is long.
+// safeName and safeMessage make users' text printable, and shorten it if it is long.
 func safeName(s string) string    { return clip(s, nameBytes) }
 func safeMessage(s string) string { return clip(s, messageBytes) }
-func safeExcerpt(s string) string { return clip(s, excerptBytes) }
 
 // clip makes s printable, and cuts it with an ellipsis if it has over limit bytes.
 func clip(s string, limit int) string {

@@ -54,35 +54,38 @@ func specPieces(name string) []string {
 // label, so nobody can copy them by mistake.
 func phoneLabel(name string) string { return strings.Join(specPieces(name), "\u200b") }
 
-// fieldTable has a row for each value of a field.
+// fieldTable has a row for each value of a field, or for each part.
 type fieldTable struct {
 	scoreColumns
 	// Heading stands over the names of the rows.
-	Field, Heading string
-	Groups         shortList[groupRow]
+	Heading string
+	Groups  shortList[groupRow]
 }
+
+// Long reports whether a page folds the table.
+func (t *fieldTable) Long() bool { return len(t.Groups.Items) > 5*maxOpen }
 
 type groupRow struct {
 	scoreCells
-	Value, Segments string
-	// Anchor is the id of a section about the row, if there is one.
-	Anchor string
+	Link
+	Segments string
 }
 
-func newFieldTable(field string, groups map[string]eval.Group, scores eval.Scores, halved halvings) fieldTable {
-	values := largestGroups(groups, halved.limit(maxGroups))
-	rows := make([]eval.Scores, len(values))
-	for i, value := range values {
-		rows[i] = groups[value].Scores
+// newFieldTable has a column for each of the scores. It returns nil if there are no groups.
+func newFieldTable(heading string, groups map[string]eval.Group, scores eval.Scores, halved halvings, urlOf func(value string) string) *fieldTable {
+	if len(groups) == 0 {
+		return nil
 	}
+	values := largestGroups(groups, halved.limit(maxGroups))
+	rows := shownOf(values, 0, func(value string) eval.Scores { return groups[value].Scores })
 	specs := make([]string, max(1, len(scores)))
 	for i, s := range scores {
 		specs[i] = s.Spec
 	}
-	t := fieldTable{scoreColumns: newScoreColumns(specs[0], specs[1:], rows, halved), Field: safeName(field), Heading: "Group"}
+	t := &fieldTable{scoreColumns: newScoreColumns(specs[0], specs[1:], rows, halved), Heading: heading}
 	t.Groups.Omitted = len(groups) - len(values)
 	for i, value := range values {
-		t.Groups.Items = append(t.Groups.Items, groupRow{t.row(rows[i]), groupName(value), number(groups[value].Segments), ""})
+		t.Groups.Items = append(t.Groups.Items, groupRow{t.row(rows[i]), Link{groupName(value), urlOf(value)}, number(groups[value].Segments)})
 	}
 	return t
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/metrics"
@@ -31,7 +30,7 @@ func wantSmall(t *testing.T, page string, says ...string) {
 func TestPageOfLongTextsStaysSmall(t *testing.T) {
 	long := swelling(excerptBytes + 1)
 	c := &input.Corpus{ReferenceCount: 12}
-	for range analysis.MaxWorst + 1 {
+	for range maxWorst + 1 {
 		c.Segments = append(c.Segments, metrics.Segment{References: slices.Repeat([]string{long}, 12), Predictions: slices.Repeat([]string{long + "x"}, 12)})
 		c.IDs, c.Sources = append(c.IDs, long), append(c.Sources, long)
 	}
@@ -54,8 +53,10 @@ func TestPagesOfLongListsStaySmall(t *testing.T) {
 	board.Systems = slices.Repeat(board.Systems, 300)
 	wantSmall(t, written(LeaderboardPage, board), "more ranked systems.", "more systems without a rank.")
 
-	front := Front{Benchmarks: slices.Repeat([]FrontBenchmark{{"/b", &eval.Leaderboard{Benchmark: long}}}, 3000), Problems: slices.Repeat([]FrontProblem{{Error: r.Error}}, 3000)}
-	wantSmall(t, written(FrontPage, front), "more benchmarks.", "more uploads.")
+	front := func(w io.Writer, n int) error {
+		return new(Site).Front(w, slices.Repeat([]Benchmark{{Leaderboard: &eval.Leaderboard{Benchmark: long}}}, n), slices.Repeat([]Problem{{Error: r.Error}}, n))
+	}
+	wantSmall(t, written(front, 3000), "more benchmarks.", "more uploads.")
 }
 
 func TestAComparisonOfLongTextsStaysSmall(t *testing.T) {
@@ -68,20 +69,20 @@ func TestAComparisonOfLongTextsStaysSmall(t *testing.T) {
 		}
 		systems = append(systems, evaluate(t, "asr", "en", c, "wer"))
 	}
-	wantSmall(t, comparisonOf(t, systems), "Row 1 ", "Row 2 ")
+	wantSmall(t, comparisonOf(t, systems), "Row 1<", "Row 2<", "Left out: all after the first 6,000 bytes of each text.")
 }
 
 func TestAReportOfManyPartsKeepsASectionForEach(t *testing.T) {
 	e := evaluate(t, "asr", "hi", pairs(slices.Repeat([]string{strings.Repeat("बारिश ", 200), strings.Repeat("बरिश ", 200)}, 4)...), "wer")
-	whole := &eval.Evaluation{Result: &eval.Result{Scores: e.Result.Scores, Parts: map[string]eval.Part{}}}
+	whole := &eval.Evaluation{Result: &eval.Result{Outcome: e.Result.Outcome, Parts: eval.Outcomes{}}}
 	for i := range 59 {
 		one := asPart(e, fmt.Sprint("part", i))
 		maps.Copy(whole.Result.Parts, one.Result.Parts)
 		whole.Parts = append(whole.Parts, one.Parts...)
 	}
 	page := written(Page, whole)
-	if wantSmall(t, page); strings.Count(page, `<section class="part"`) != 59 || strings.Count(page, "<article>") < 59 {
-		t.Errorf("the page has %d sections and %d segments", strings.Count(page, `<section class="part"`), strings.Count(page, "<article>"))
+	if wantSmall(t, page); strings.Count(page, `<details class="part"`) != 59 || strings.Count(page, "<article") < 59 {
+		t.Errorf("the page has %d sections and %d segments", strings.Count(page, `<details class="part"`), strings.Count(page, "<article"))
 	}
 }
 
@@ -92,7 +93,7 @@ func TestAThousandSystemsFitWhole(t *testing.T) {
 		scores = append(scores, score(fmt.Sprint("m", i), 0.5, 0.4, 0.6))
 	}
 	for i := range 1000 {
-		board.Systems = append(board.Systems, eval.Standing{System: fmt.Sprint("system-", i), Rank: new(i + 1), Status: eval.Complete, Scores: scores})
+		board.Systems = append(board.Systems, eval.Standing{System: fmt.Sprint("system-", i), Status: eval.Complete, Placing: placed(i+1, scores...)})
 	}
 	page := written(LeaderboardPage, board)
 	wantSmall(t, page, "system-999")
@@ -106,7 +107,7 @@ func TestASegmentTooLongToAlignAgainIsQuoted(t *testing.T) {
 }
 
 func BenchmarkReport(b *testing.B) {
-	hindi := sample(b, "asr", "sample-hi")[1].Corpus.Segments
+	hindi := sample(b, "asr", "sample-hi")[1].Parts[0].Corpus.Segments
 	var long [2]string
 	for _, segment := range hindi {
 		long[0], long[1] = long[0]+segment.References[0]+" ", long[1]+segment.Predictions[0]+" "

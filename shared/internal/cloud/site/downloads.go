@@ -1,62 +1,51 @@
 package site
 
 import (
-	"errors"
+	"bytes"
 	"mime"
-	"net/http"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/render"
 )
 
-// The API has these files too, but it refuses some names that a bucket can hold.
+// These are the maintainers' own files, so they have a blind benchmark's scores.
 
-func (s *site) leaderboardCSV(w http.ResponseWriter, r *http.Request) error {
-	b, err := benchmarkOf(r)
+func (s *site) leaderboardCSV(r request) error {
+	stored, err := s.board(r.Context(), r.b)
 	if err != nil {
 		return err
 	}
-	return s.sendStored(w, r, b.LeaderboardTableKey(), bucket.CSV, b.Name+".csv")
+	var table bytes.Buffer
+	if err := render.ExportLeaderboard(&table, render.CSV, stored.Board); err != nil {
+		return err
+	}
+	return r.send(table.Bytes(), bucket.CSV, r.b.Name+".csv")
 }
 
-func (s *site) leaderboardJSON(w http.ResponseWriter, r *http.Request) error {
-	b, err := benchmarkOf(r)
+func (s *site) leaderboardJSON(r request) error {
+	stored, err := s.board(r.Context(), r.b)
 	if err != nil {
 		return err
 	}
-	return s.sendStored(w, r, b.LeaderboardKey(), bucket.JSON, b.Name+".json")
+	return r.send(stored.Board.JSON(), bucket.JSON, r.b.Name+".json")
 }
 
-func (s *site) resultJSON(w http.ResponseWriter, r *http.Request) error {
-	b, err := benchmarkOf(r)
+func (s *site) resultJSON(r request) error {
+	file, err := submissionOf(r.b, r.PathValue("system"))
 	if err != nil {
 		return err
 	}
-	submission, err := submissionOf(b, r.PathValue("system"))
+	stored, err := s.result(r.Context(), file)
 	if err != nil {
 		return err
 	}
-	stored, err := s.Pipeline.Result(r.Context(), submission)
-	if err == nil {
-		send(w, stored.JSON, bucket.JSON, submission.File+".json")
-	}
-	return err
-}
-
-func (s *site) sendStored(w http.ResponseWriter, r *http.Request, key, contentType, name string) error {
-	_, data, err := s.Pipeline.Bucket.Read(r.Context(), key)
-	if errors.Is(err, bucket.ErrMissing) {
-		return problem.Errorf(problem.NotFound, "there is no %q yet; it is written when a system has been scored", key)
-	}
-	if err == nil {
-		send(w, data, contentType, name)
-	}
-	return err
+	return r.send(stored.JSON, bucket.JSON, file.File+".json")
 }
 
 // send answers with a file. A browser that saves it uses the given name.
-func send(w http.ResponseWriter, data []byte, contentType, name string) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": name}))
-	_, _ = w.Write(data) // it fails only if the reader has left
+func (r request) send(data []byte, contentType, name string) error {
+	r.w.Header().Set("Content-Type", contentType)
+	r.w.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": name}))
+	_, _ = r.w.Write(data) // it fails only if the reader has left
+	return nil
 }

@@ -2,7 +2,6 @@ package site
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"maps"
 	"net/http"
@@ -16,29 +15,40 @@ import (
 )
 
 // front lists the benchmarks, and every upload that cannot be used.
-func (s *site) front(w http.ResponseWriter, r *http.Request) error {
+func (s *site) front(r request) error {
 	ctx := r.Context()
-	uploads, err := s.Pipeline.Bucket.ListDeep(ctx, bucket.References)
-	if err != nil {
-		return err
-	}
-	predictions, err := s.Pipeline.Bucket.ListDeep(ctx, bucket.Predictions)
-	if err != nil {
-		return err
-	}
-	page := render.Front{Forms: forms(r, "/benchmarks/TASK/BENCHMARK")}
-	benchmarks, misplaced := sortUploads(append(uploads, predictions...))
-	page.Problems = misplaced
-	for _, b := range benchmarks {
-		if err := s.addBenchmark(ctx, &page, b); err != nil {
+	var uploads []bucket.Object
+	for _, top := range uploadFolders {
+		objects, err := s.Bucket.ListDeep(ctx, top)
+		if err != nil {
 			return err
 		}
+		uploads = append(uploads, objects...)
 	}
-	return respond(w, http.StatusOK, nil, nil, func(out io.Writer) error { return render.FrontPage(out, page) })
+	if len(uploads) == 0 {
+		p := newBenchmarkPanel()
+		p.Message = "There is no benchmark yet. To begin, upload a file of references: the right answers, one on each line. " +
+			"Then upload a file of predictions for each system. Tula scores each file as it arrives, and ranks the systems."
+		return r.panel(http.StatusOK, p)
+	}
+	benchmarks, problems := sortUploads(uploads)
+	var rows []render.Benchmark
+	for _, b := range benchmarks {
+		row, err := s.describe(ctx, b)
+		if err != nil {
+			return err
+		}
+		if row.Behind {
+			r.refresh()
+		}
+		rows, problems = append(rows, row), append(problems, problemsOf(b, row)...)
+	}
+	links := &render.Site{Others: frontLinks}
+	return r.respond(http.StatusOK, func(w io.Writer) error { return links.Front(w, rows, problems) })
 }
 
 // sortUploads returns the benchmarks that the keys belong to, and the keys that belong to none.
-func sortUploads(uploads []bucket.Object) (benchmarks []bucket.Benchmark, misplaced []render.FrontProblem) {
+func sortUploads(uploads []bucket.Object) (benchmarks []bucket.Benchmark, misplaced []render.Problem) {
 	found := map[bucket.Benchmark]bool{}
 	for _, upload := range uploads {
 		b, _, isReference := bucket.Cut(bucket.References, upload.Key)
@@ -49,7 +59,7 @@ func sortUploads(uploads []bucket.Object) (benchmarks []bucket.Benchmark, mispla
 		case isSubmission:
 			found[submission.Benchmark] = true
 		default:
-			misplaced = append(misplaced, render.FrontProblem{Link: render.Link{Name: upload.Key}, Error: problem.Errorf(problem.BadKey,
+			misplaced = append(misplaced, render.Problem{Link: render.Link{Name: upload.Key}, Error: problem.Errorf(problem.BadKey,
 				"this is not where %s go; upload the file as %s/<task>/<benchmark>/<file>, where <task> is one of %s", top, top, strings.Join(task.All(), ", "))})
 		}
 	}
@@ -58,25 +68,18 @@ func sortUploads(uploads []bucket.Object) (benchmarks []bucket.Benchmark, mispla
 	}), misplaced
 }
 
-func (s *site) addBenchmark(ctx context.Context, page *render.Front, b bucket.Benchmark) error {
-	board, err := s.leaderboard(ctx, b)
-	if err != nil {
-		return err
+// problemsOf lists what a maintainer may want to mend. A file that the rules refused is
+// not among it, and neither is a system that failed only because the benchmark cannot be used.
+func problemsOf(b bucket.Benchmark, page render.Benchmark) (problems []render.Problem) {
+	if page.Error != nil {
+		return []render.Problem{{Link: render.Link{Name: b.Folder(bucket.References), URL: benchmarkURL(b)}, Error: page.Error}}
 	}
-	page.Benchmarks = append(page.Benchmarks, render.FrontBenchmark{URL: benchmarkURL(b), Leaderboard: board})
-	cause, err := s.checkReferences(ctx, b)
-	if err != nil {
-		return err
-	}
-	if cause != nil {
-		page.Problems = append(page.Problems, render.FrontProblem{Link: render.Link{Name: b.Folder(bucket.References), URL: benchmarkURL(b)}, Error: cause})
-	}
-	for _, system := range board.Systems {
-		// A system that failed on the benchmark's error has no message of its own.
-		if system.Error != nil && (cause == nil || *system.Error != *cause) {
-			link := render.Link{Name: b.Folder(bucket.Predictions) + system.System, URL: reportURL(b, system.System)}
-			page.Problems = append(page.Problems, render.FrontProblem{Link: link, Error: system.Error})
+	byRule := []problem.Code{problem.Closed, problem.NotOpen, problem.TooManySubmissions}
+	for _, s := range page.Leaderboard.Systems {
+		if s.Error != nil && !page.Behind && !slices.Contains(byRule, s.Error.Code) {
+			link := render.Link{Name: b.Folder(bucket.Predictions) + s.System, URL: reportURL(b, s.System)}
+			problems = append(problems, render.Problem{Link: link, Error: problem.Errorf(s.Error.Code, "%s Its report says more.", s.Error.Code.Sentence())})
 		}
 	}
-	return nil
+	return problems
 }

@@ -128,15 +128,15 @@ func testPhone(_ *testing.T, b *browsertest.Browser, s server) {
 
 // largeLeaderboard makes up the scores of 30 systems in 44 parts.
 func largeLeaderboard() *eval.Leaderboard {
-	l := &eval.Leaderboard{Task: "translation", Benchmark: "large", Metric: "chrf++", Parts: map[string]eval.PartInfo{}}
+	l := &eval.Leaderboard{Task: "translation", Benchmark: "large", Metric: "chrf++", Parts: map[string]eval.Extent{}}
 	scores := func(value float64) eval.Scores {
 		return eval.Scores{{Spec: l.Metric, Value: &value, HigherIsBetter: true, Interval: &eval.Interval{value - 0.01, value + 0.01}}}
 	}
 	for i := range 30 {
-		s := eval.Standing{System: fmt.Sprintf("team-%d/primary.zip", i), Rank: new(i + 1), Status: eval.Complete, Scores: scores(0.6 - 0.006*float64(i)), Parts: map[string]eval.PartStanding{}}
+		s := eval.Standing{System: fmt.Sprintf("team-%d/primary.zip", i), Status: eval.Complete, Placing: eval.Placing{Place: eval.Place{Rank: new(i + 1)}, Scores: scores(0.6 - 0.006*float64(i))}, Parts: map[string]eval.Placing{}}
 		for part := range 44 {
 			name, behind := fmt.Sprintf("eng_Latn-x%02d_Deva", part), i+i*part%5
-			l.Parts[name], s.Parts[name] = eval.PartInfo{}, eval.PartStanding{Place: eval.Place{Rank: new(behind + 1)}, Scores: scores(0.4 + 0.005*float64(part-behind))}
+			l.Parts[name], s.Parts[name] = eval.Extent{}, eval.Placing{Place: eval.Place{Rank: new(behind + 1)}, Scores: scores(0.4 + 0.005*float64(part-behind))}
 		}
 		l.Systems = append(l.Systems, s)
 	}

@@ -1,10 +1,10 @@
-// Package site is the web site of `tula serve`: the benchmarks, their
-// leaderboards, the reports and the comparisons, linked to each other, with forms
-// for uploading.
+// Package site is the maintainers' web site, which `tula serve` and `tula site` show:
+// the benchmarks, their leaderboards, the reports and comparisons with every segment,
+// and forms for files, settings and teams.
 //
-// It reads the bucket through package pipeline, has the API check each upload, and
-// leaves the HTML to package render. It authenticates nobody and shows references,
-// so it is not deployed to AWS.
+// It reads and changes the bucket through package service, as the API does, and leaves
+// the HTML to package render. It authenticates nobody and shows references and hidden
+// scores, so it is not deployed to AWS.
 package site
 
 import (
@@ -13,12 +13,13 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -27,33 +28,50 @@ import (
 // Config says what the site is built on.
 type Config struct {
 	Pipeline *pipeline.Pipeline
-	// API checks the uploads, and answers every path under /v1/.
+	// API answers every path under /v1/. It may be nil.
 	API http.Handler
 }
 
-type site struct{ Config }
+type site struct {
+	service.Service
+	hasAPI bool
+	cache  cache
+	// changing lets one form in at a time, so the second of a double click finds the first one done.
+	changing sync.Mutex
+	lastTeam addedTeam
+}
 
 // New returns the handler for the site and the API together.
 func New(c Config) http.Handler {
-	s := &site{c}
-	const benchmark = "GET /benchmarks/{task}/{benchmark}"
+	s := &site{Service: service.Service{Pipeline: c.Pipeline}, hasAPI: c.API != nil}
+	const benchmark = "/benchmarks/{task}/{benchmark}"
 	pages := http.NewServeMux()
-	pages.Handle("GET /{$}", s.handle(s.front))
-	pages.Handle(benchmark, s.handle(s.benchmark))
-	pages.Handle(benchmark+"/reports/{system...}", s.handle(s.report))
-	pages.Handle(benchmark+"/compare", s.handle(s.compare))
-	pages.Handle(benchmark+"/leaderboard.csv", s.handle(s.leaderboardCSV))
-	pages.Handle(benchmark+"/leaderboard.json", s.handle(s.leaderboardJSON))
-	pages.Handle(benchmark+"/results/{system...}", s.handle(s.resultJSON))
-	pages.Handle("POST /upload/references", s.handle(s.uploadReferences))
-	pages.Handle("POST /upload/predictions", s.handle(s.uploadPredictions))
-	pages.Handle("/", s.handle(func(http.ResponseWriter, *http.Request) error {
-		return problem.Errorf(problem.NotFound, "there is no page at this address; the API's paths begin with /v1/")
-	}))
+	for pattern, page := range map[string]page{
+		"GET /{$}": s.front, "GET /new": s.newBenchmarkPage, "POST /new": s.newBenchmark,
+		"GET /teams": s.teamsPage, "POST /teams": s.addTeam, "GET /teams/remove": s.confirmRemoval, "POST /teams/remove": s.removeTeam,
+		"GET " + benchmark:                          s.benchmark,
+		"GET " + benchmark + "/reports/{rest...}":   s.report,
+		"GET " + benchmark + "/compare":             s.compare,
+		"GET " + benchmark + "/compare/{rest...}":   s.compare,
+		"GET " + benchmark + "/leaderboard.csv":     s.leaderboardCSV,
+		"GET " + benchmark + "/leaderboard.json":    s.leaderboardJSON,
+		"GET " + benchmark + "/results/{system...}": s.resultJSON,
+		"GET " + benchmark + "/files":               s.filesPage,
+		"POST " + benchmark + "/files":              s.upload,
+		"GET " + benchmark + "/settings":            s.settingsPage,
+		"POST " + benchmark + "/settings":           s.saveSettings,
+		"GET " + benchmark + "/delete":              s.confirmDeletion,
+		"POST " + benchmark + "/delete":             s.delete,
+		"/": func(request) error {
+			return problem.Errorf(problem.NotFound, "there is no page at this address")
+		},
+	} {
+		pages.Handle(pattern, s.handle(page))
+	}
 	// A browser says which site a form came from, so the forms need no token.
 	protected := http.NewCrossOriginProtection().Handler(pages)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/v1/") {
+		if s.hasAPI && strings.HasPrefix(r.URL.Path, "/v1/") {
 			c.API.ServeHTTP(w, r)
 		} else {
 			protected.ServeHTTP(w, r)
@@ -61,54 +79,92 @@ func New(c Config) http.Handler {
 	})
 }
 
-// policy holds even for a report that someone wrote straight into the bucket.
-// Each page that Tula wrote narrows it to its own style sheet.
+// request is one request and the way to answer it.
+type request struct {
+	*http.Request
+	w http.ResponseWriter
+	// b is the benchmark that the path names, if it names one.
+	b bucket.Benchmark
+}
+
+// page answers a request, or returns the error to show.
+type page func(request) error
+
+// policy is a second guard. Each page narrows it to its own style sheet.
 const policy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// handle shows a handler's error as a page.
-func (s *site) handle(handler func(http.ResponseWriter, *http.Request) error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", bucket.CacheControl)
+func (s *site) handle(answer page) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, original *http.Request) {
+		w.Header().Set("Cache-Control", "no-store") // or Back would show the page as it was
 		w.Header().Set("Content-Security-Policy", policy)
-		err := handler(w, r)
-		if err == nil {
-			return
+		r := request{Request: original, w: w}
+		var err error
+		if b := (bucket.Benchmark{Task: r.PathValue("task"), Name: r.PathValue("benchmark")}); task.Check(b.Task) == nil && bucket.IsName(b.Name) {
+			r.b = b
+		} else if b.Task != "" {
+			err = noBenchmark(b)
 		}
-		status, title, message := http.StatusInternalServerError, "Something went wrong", "The bucket could not be used. Try again."
-		switch cause := problem.As(err); {
-		case isWaiting(err):
-			w.Header().Set("Refresh", "1")
-			status, title, message = http.StatusAccepted, "Scoring", "The file is still being scored. This page loads again by itself."
-		case cause == nil:
-			s.Pipeline.Log.ErrorContext(r.Context(), "a page failed", "error", render.Printable(err.Error()))
+		switch {
+		case err != nil:
 		case r.Method == http.MethodPost:
-			status, title, message = http.StatusBadRequest, "The upload was refused", cause.Message
-		case cause.Code == problem.NotFound:
-			status, title, message = http.StatusNotFound, "Not found", cause.Message
+			err = s.change(r, answer)
 		default:
-			status, title, message = http.StatusBadRequest, "This page cannot be shown", cause.Message
+			err = answer(r)
 		}
-		trail := []render.Link{frontLink}
-		if b, err := benchmarkOf(r); err == nil {
-			trail = trailTo(b)
+		if err != nil {
+			s.showError(r, err)
 		}
-		_ = respond(w, status, trail, nil, func(page io.Writer) error { return render.MessagePage(page, title, message) })
 	})
+}
+
+func (s *site) showError(r request, err error) {
+	status, title, message := http.StatusInternalServerError, "Something went wrong", "The bucket could not be used. Try again."
+	switch cause := problem.As(err); {
+	case isWaiting(err):
+		r.refresh()
+		status, title, message = http.StatusAccepted, "Scoring", "The file is still being scored. This page loads again by itself."
+	case r.Context().Err() != nil:
+		return // the reader has left
+	case cause == nil:
+		s.Log.ErrorContext(r.Context(), "a page failed", "error", render.Printable(err.Error()))
+	case cause.Code == problem.NotFound:
+		status, title, message = http.StatusNotFound, "Not found", advice(cause)
+	default:
+		status, title, message = http.StatusBadRequest, "This cannot be done", advice(cause)
+	}
+	_ = r.panel(status, render.Panel{Title: title, Message: message}) // it has nothing that could fail
 }
 
 func isWaiting(err error) bool {
 	return errors.Is(err, pipeline.ErrWaiting) || errors.Is(err, bucket.ErrMoved)
 }
 
-// respond sends a page under its navigation. If write fails, it sends nothing.
-func respond(w http.ResponseWriter, status int, trail, others []render.Link, write func(io.Writer) error) error {
+// refresh has the browser load the page again soon. It is only for pages with no form to fill in.
+func (r request) refresh() { r.w.Header().Set("Refresh", "1") }
+
+// respond sends a page. If write fails, it sends nothing.
+func (r request) respond(status int, write func(io.Writer) error) error {
 	var page bytes.Buffer
 	if err := write(&page); err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", bucket.HTML)
-	w.WriteHeader(status)
-	_ = render.AddNavigation(w, page.Bytes(), trail, others) // it fails only if the reader has left
+	r.w.Header().Set("Content-Type", bucket.HTML)
+	r.w.WriteHeader(status)
+	_, _ = page.WriteTo(r.w) // it fails only if the reader has left
+	return nil
+}
+
+// panel sends a page of forms or a message, under the links to its benchmark or to the front page.
+func (r request) panel(status int, p render.Panel) error {
+	links := &render.Site{Trail: []render.Link{frontLink}, Others: frontLinks}
+	if p.Kind = "Tula"; r.b.Name != "" {
+		p.Kind, links.Trail, links.Others = r.b.Name, trailTo(r.b), benchmarkLinks(r.b)
+	}
+	return r.respond(status, func(w io.Writer) error { return links.Panel(w, p) })
+}
+
+func (r request) redirect(url string) error {
+	http.Redirect(r.w, r.Request, url, http.StatusSeeOther)
 	return nil
 }
 
@@ -127,17 +183,9 @@ func await(ctx context.Context, try func() error) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(patience / 30):
+		case <-time.After(patience / 15):
 		}
 	}
-}
-
-func benchmarkOf(r *http.Request) (bucket.Benchmark, error) {
-	b := bucket.Benchmark{Task: r.PathValue("task"), Name: r.PathValue("benchmark")}
-	if task.Check(b.Task) != nil || !bucket.IsName(b.Name) {
-		return b, noBenchmark(b)
-	}
-	return b, nil
 }
 
 func noBenchmark(b bucket.Benchmark) error {
@@ -151,23 +199,3 @@ func submissionOf(b bucket.Benchmark, system string) (bucket.Submission, error) 
 	}
 	return s, nil
 }
-
-var frontLink = render.Link{Name: "Benchmarks", URL: "/"}
-
-func trailTo(b bucket.Benchmark) []render.Link {
-	return []render.Link{frontLink, {Name: b.Name, URL: benchmarkURL(b)}}
-}
-
-// benchmarkURL is also the API's path for the benchmark, without the /v1.
-func benchmarkURL(b bucket.Benchmark) string {
-	return "/benchmarks/" + escape(b.Task) + "/" + escape(b.Name)
-}
-
-func reportURL(b bucket.Benchmark, system string) string {
-	return benchmarkURL(b) + "/reports/" + escapePath(system)
-}
-
-// escape leaves only characters that are safe in a URL and in a shell.
-func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }
-
-func escapePath(path string) string { return strings.ReplaceAll(escape(path), "%2F", "/") }

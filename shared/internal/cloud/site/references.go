@@ -1,0 +1,161 @@
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/render"
+)
+
+// referenceFields take a benchmark's files, loose or all at once.
+func referenceFields() []render.Field {
+	return []render.Field{
+		{Type: "file", Label: "Files, or a zip of the benchmark’s folder", Name: "file",
+			Help: "Name the references ref.txt, ref.jsonl or the like, and any sources src.txt. A benchmark.json holds the settings."},
+		{Type: "folder", Label: "Or the folder itself", Name: "folder",
+			Help: "For several languages or test sets, give each part a folder inside it, as in hi/ref.txt and ta/ref.txt."},
+	}
+}
+
+// allParts is the choice of no single part. It cannot be a part's name.
+const allParts = "/"
+
+func referencesForm(c contents) render.Form {
+	form := render.Form{ID: "references", Title: "Upload references", Action: filesURL(c.Benchmark), Button: "Upload references"}
+	form.Fields = append(referenceFields(), hidden("form", "references"))
+	if firstPart(c) != "" {
+		choices := append([]render.Choice{{Label: "Choose…"}, {Label: "All parts: a folder, a zip or the settings", Value: allParts}}, choicesOf(partsIn(c.names()))...)
+		form.Fields = append(form.Fields,
+			render.Field{Type: "select", Label: "Part", Name: "part", Choices: choices},
+			render.Field{Type: "text", Label: "Or a new part", Name: "new_part", Help: "A system that lacks a part has no overall rank."})
+	}
+	if len(c.systems) > 0 {
+		form.Fields = append(form.Fields, rescored(len(c.systems)))
+	} else {
+		form.About, form.Fields = "A file replaces one of the same name.", append(form.Fields, hidden("rescore", "0"))
+	}
+	return form
+}
+
+func newBenchmarkPanel() render.Panel {
+	fields := []render.Field{
+		{Type: "select", Label: "Task", Name: "task", Required: true, Choices: append([]render.Choice{{Label: "Choose…"}}, render.TaskChoices()...),
+			Help: "It decides the metrics, and cannot be changed later."},
+		{Type: "text", Label: "Name of the benchmark", Name: "name", Required: true},
+	}
+	form := render.Form{ID: "references", Action: "/new", Button: "Upload references", Fields: append(fields, referenceFields()...)}
+	return render.Panel{Title: "New benchmark", Forms: []render.Form{form}}
+}
+
+func (s *site) newBenchmarkPage(r request) error { return r.panel(http.StatusOK, newBenchmarkPanel()) }
+
+// newBenchmark asks before it changes a benchmark that has the name already.
+func (s *site) newBenchmark(r request) error {
+	b, p := bucket.Benchmark{Task: r.FormValue("task"), Name: strings.TrimSpace(r.FormValue("name"))}, newBenchmarkPanel()
+	if b.Task == "" {
+		return r.refuse(p, "references", problem.Errorf(problem.BadRequest, "choose the task"))
+	}
+	if err := service.CheckNames(b); err != nil {
+		return r.refuse(p, "references", err)
+	}
+	if r.FormValue("asked") != b.Task+"/"+b.Name { // the reader agreed to change another benchmark
+		r.Form.Del("rescore")
+	}
+	next, refusal := s.storeReferences(r, b)
+	if refusal == nil {
+		return r.redirect(next)
+	}
+	if cause := problem.As(refusal); cause != nil && cause.Code == problem.AlreadyExists {
+		c, err := s.contentsOf(r.Context(), b)
+		if err != nil {
+			return err
+		}
+		question := rescored(len(c.systems))
+		question.Required = false // the reader may choose another name instead
+		p.Forms[0].Fields = append(p.Forms[0].Fields, question, hidden("asked", b.Task+"/"+b.Name))
+		r.PostForm.Del("rescore")
+	}
+	return r.refuse(p, "references", refusal)
+}
+
+// storeReferences leads to the benchmark's leaderboard, or to its forms if it has no system.
+func (s *site) storeReferences(r request, b bucket.Benchmark) (next string, err error) {
+	c, err := s.contentsOf(r.Context(), b)
+	if err != nil {
+		return "", err
+	}
+	if next = benchmarkURL(b); len(c.systems) == 0 {
+		next = filesURL(b)
+	}
+	files, err := c.place(r)
+	if err != nil {
+		return "", err
+	}
+	if files, err = s.changedFiles(r.Context(), c, files); err != nil || len(files) == 0 {
+		return next, err
+	}
+	if agreed, err := strconv.Atoi(r.FormValue("rescore")); len(c.references) > 0 && (err != nil || agreed < len(c.systems)) {
+		return "", problem.Errorf(problem.AlreadyExists, "the benchmark %q exists, and these files would change it; to go on, tick the box that says how many systems will be scored again", b.Name)
+	}
+	return next, s.PutReferences(r.Context(), b, files...)
+}
+
+// place gives each file of a form its path in the benchmark's folder. It refuses files
+// that would give a plain benchmark parts, or take them from one that has them.
+func (c contents) place(r request) ([]service.File, error) {
+	had := partsIn(c.names())
+	files, err := readReferences(r, had)
+	if err != nil {
+		return nil, err
+	}
+	part, added := strings.TrimPrefix(r.FormValue("part"), allParts), strings.TrimSpace(r.FormValue("new_part"))
+	if part != "" && added != "" {
+		return nil, problem.Errorf(problem.BadRequest, "two parts are named; choose one that exists, or name a new one")
+	}
+	if part = cmp.Or(part, added); part != "" {
+		if err := service.CheckNames(c.Benchmark, part); err != nil {
+			return nil, err
+		}
+	}
+	var names []string
+	for i := range files {
+		if !strings.HasPrefix(files[i].Name, part+"/") {
+			files[i].Name = path.Join(part, files[i].Name)
+		}
+		names = append(names, files[i].Name)
+	}
+	isLoose := func(name string) bool { return !strings.Contains(name, "/") && name != service.SettingsName }
+	switch parts := partsIn(append(names, c.names()...)); {
+	case firstPart(c) != "" && (parts[0] == "" || r.FormValue("part")+added == "" && !slices.ContainsFunc(names, func(n string) bool { return !isLoose(n) })):
+		return nil, problem.Errorf(problem.BadRequest, "this benchmark has parts, so references must go into one; choose it under Part, or upload a folder or a zip with all parts")
+	case len(parts) > 1 && parts[0] == "":
+		return nil, problem.Errorf(problem.BadRequest, "the benchmark would have references of its own beside those of the part %q; put all references into parts, and delete the others first", parts[1])
+	}
+	return files, nil
+}
+
+// changedFiles leaves out the files that the bucket holds already, as after a double click.
+func (s *site) changedFiles(ctx context.Context, c contents, files []service.File) (changed []service.File, err error) {
+	for _, file := range files {
+		var stored []byte
+		object, exists := c.references[file.Name]
+		if exists && object.Size == int64(len(file.Data)) {
+			if _, stored, err = s.Bucket.Read(ctx, object.Key); err != nil {
+				return nil, err
+			}
+		}
+		if stored == nil || !bytes.Equal(stored, file.Data) {
+			changed = append(changed, file)
+		}
+	}
+	return changed, nil
+}

@@ -1,0 +1,180 @@
+package site
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
+	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/render"
+	"github.com/tula-eval/tula/shared/internal/settings"
+)
+
+func (s *site) settingsPage(r request) error {
+	p, _, err := s.settingsPanel(r)
+	if err != nil {
+		return err
+	}
+	return r.panel(http.StatusOK, p)
+}
+
+// settingsPanel has a field for each setting, and also returns the stored file. If that
+// cannot be read, the form holds its text instead, so that none of its rules is lost.
+func (s *site) settingsPanel(r request) (p render.Panel, file service.File, err error) {
+	c, err := s.contentsOf(r.Context(), r.b)
+	if err == nil && len(c.references) == 0 {
+		err = noBenchmark(r.b)
+	}
+	if err == nil {
+		file, err = s.SettingsFile(r.Context(), r.b)
+	}
+	if err != nil {
+		return p, file, err
+	}
+	form := render.Form{
+		ID: "settings", Action: r.URL.EscapedPath(), Button: "Save", Fields: []render.Field{hidden("was", versionOf(file))},
+		About: "An empty field keeps its default. If anything but a rule changes, " + count(len(c.systems), "system") + " will be scored again.",
+	}
+	var stored settings.Settings
+	if file.Data != nil {
+		stored, err = input.ReadSettings(new(file.Input()), nil)
+	}
+	if cause := problem.As(err); cause != nil {
+		p.Message, err = "The stored settings cannot be read: "+advice(cause)+".", nil
+		form.Fields = append(form.Fields, render.Field{Type: "textarea", Label: file.Name, Name: "text", Values: []string{string(file.Data)}})
+	} else {
+		form.Fields = append(form.Fields, settingsFields(stored)...)
+	}
+	p.Title, p.Forms = "Settings", []render.Form{form}
+	return p, file, err
+}
+
+func versionOf(file service.File) string { return fmt.Sprintf("%x", sha256.Sum256(file.Data)) }
+
+func settingsFields(stored settings.Settings) (fields []render.Field) {
+	for _, group := range []struct {
+		trait settings.Trait
+		title string
+	}{{settings.Rule, "Rules for teams"}, {settings.Scoring, "Scoring"}, {settings.Reading, "Reading the files"}} {
+		fields = append(fields, render.Field{Type: "heading", Label: group.title})
+		for _, row := range settings.All() {
+			if row.Is(group.trait) {
+				fields = append(fields, fieldOf(row, stored))
+			}
+		}
+	}
+	return fields
+}
+
+// fieldOf shows a setting as [valueOf] reads it back.
+func fieldOf(row settings.Setting, s settings.Settings) render.Field {
+	f := render.Field{Type: "text", Label: row.Key, Name: row.Key, Help: strings.ToUpper(row.Help[:1]) + row.Help[1:] + ".", Choices: choicesOf(row.Choices)}
+	switch value := row.In(&s).(type) {
+	case *string:
+		if f.Values = []string{*value}; f.Choices != nil {
+			f.Type, f.Choices = "select", append([]render.Choice{{Label: "(default)"}}, f.Choices...)
+		} else if row.Is(settings.Time) {
+			f.Help += " For example: 2030-01-31T23:59:59+05:30."
+		}
+	case *settings.Limit:
+		if *value != 0 {
+			f.Values = []string{value.String()}
+		}
+	case *bool:
+		f.Type, f.Values, f.Choices, f.Help = "checkbox", []string{strconv.FormatBool(*value)}, []render.Choice{{Label: f.Help, Value: "true"}}, ""
+	case *[]string:
+		if f.Type, f.Values = "checkbox", *value; f.Choices == nil {
+			f.Type, f.Values, f.Help = "textarea", []string{strings.Join(*value, "\n")}, f.Help+" Write one on each line."
+		}
+	case *map[string][]string:
+		var lines []string
+		for _, name := range slices.Sorted(maps.Keys(*value)) {
+			for _, item := range (*value)[name] {
+				lines = append(lines, name+"="+item)
+			}
+		}
+		f.Type, f.Values, f.Help = "textarea", []string{strings.Join(lines, "\n")}, f.Help+" Write one "+row.Argument+" on each line."
+	}
+	return f
+}
+
+// valueOf turns what a form sent for a setting into its JSON value. It is nil for an empty field.
+func valueOf(row settings.Setting, sent []string) any {
+	var lines []string
+	for line := range strings.Lines(strings.Join(sent, "\n")) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	switch row.In(new(settings.Settings)).(type) {
+	case *bool:
+		return true
+	case *[]string:
+		return lines
+	case *map[string][]string:
+		lists := map[string][]string{}
+		for _, line := range lines {
+			name, item, _ := strings.Cut(line, "=")
+			lists[name] = append(lists[name], item)
+		}
+		return lists
+	case *settings.Limit:
+		if n, err := strconv.Atoi(lines[0]); err == nil {
+			return n
+		}
+	}
+	if row.Key == "extract" { // a space at the end of a pattern is part of it
+		return sent[0]
+	}
+	return lines[0]
+}
+
+// settingsText returns the benchmark.json that a form describes.
+func settingsText(r request) ([]byte, error) {
+	if r.PostForm.Has("text") {
+		return []byte(r.PostForm.Get("text")), nil
+	}
+	var s settings.Settings
+	for _, row := range settings.All() {
+		value, err := json.Marshal(valueOf(row, r.PostForm[row.Key]))
+		if err == nil {
+			err = s.Set(row.Key, value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	text, err := json.MarshalIndent(s, "", "  ")
+	return append(text, '\n'), err
+}
+
+func (s *site) saveSettings(r request) error {
+	p, stored, err := s.settingsPanel(r)
+	if err != nil {
+		return err
+	}
+	text, err := settingsText(r)
+	switch {
+	case err != nil || bytes.Equal(text, stored.Data):
+	case r.FormValue("was") != versionOf(stored):
+		p.Message = "Nothing was changed, because the settings had been saved again after you opened the form. These are the present ones."
+		return r.panel(http.StatusConflict, p)
+	default:
+		err = s.PutReferences(r.Context(), r.b, service.File{Name: stored.Name, Data: text})
+	}
+	if err != nil {
+		return r.refuse(p, "settings", err)
+	}
+	return r.redirect(benchmarkURL(r.b))
+}
