@@ -15,7 +15,7 @@ func Check(segments []Segment, metrics ...*Metric) (warnings []Warning) {
 		return slices.ContainsFunc(metrics, func(m *Metric) bool { return m.settings.values[option] == value })
 	}
 	errorRate := slices.IndexFunc(metrics, func(m *Metric) bool { return m.definition.takesEquivalents })
-	if errorRate >= 0 && !has("tags", "drop") && !has("norm", "whisper") { // whisper drops tags itself
+	if errorRate >= 0 && !has("tags", "drop") && !has("tags", "all") && !has("norm", "whisper") { // whisper drops tags itself
 		if n, first := countReferences(segments, func(s string) bool { return text.Tags(s) != nil }); n > 0 {
 			warnings = append(warnings, problem.Warnf(problem.TagsInReferences,
 				"the references of %d of %d segments hold a tag in <>, [] or {}, the first in segment %d, and the error rates count tags as words; if the tags mark something that is not speech, add tags=drop, as in %s:tags=drop",

@@ -16,6 +16,13 @@ func definitions() []definition {
 		wipDefinition(),
 		serDefinition(),
 		oiwerDefinition(),
+		bwerDefinition(),
+		uwerDefinition(),
+		cpwerDefinition(),
+		tcpwerDefinition(),
+		wderDefinition(),
+		derDefinition(),
+		jerDefinition(),
 		bleuDefinition(),
 		chrfDefinition(),
 		terDefinition(),
@@ -82,6 +89,8 @@ type formula struct {
 	// longer one never reaches measure, and makes the score undefined. A metric
 	// without a pair counts for itself, and sets the worker's pastLimit.
 	limit int
+	// limitUnit and limitCure word the warning, if the limit is not on tokens.
+	limitUnit, limitCure string
 	// measure fills a row of zeros. It is nil for a metric that needs a model.
 	measure func(w *worker, p *pair, row []int64)
 	// value must not allocate, and returns NaN if the score is undefined.
@@ -94,6 +103,10 @@ type formula struct {
 	segmentValue func(row []int64) float64
 	// align returns the alignment of the worker's segment. Only error rates have it.
 	align func(w *worker) (Alignment, bool)
+	// speakers returns the speakers of the worker's segment, as the metric matches them.
+	speakers func(w *worker) []SpeakerPair
+	// keywords is set for bwer.
+	keywords *keywordRate
 	// neural is set for a metric that needs a model.
 	neural *modelFormula
 }

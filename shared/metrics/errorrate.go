@@ -78,7 +78,8 @@ func serDefinition() definition {
 
 // editDefinition makes a metric from a rate over the counts of an alignment.
 func editDefinition(name, summary string, rate func(align.Counts) float64) definition {
-	build := func(s *settings) (formula, error) {
+	d := wordDefinition(name, summary)
+	d.build = func(s *settings) (formula, error) {
 		u := tokens
 		switch s.values["unit"] {
 		case "codepoint":
@@ -90,31 +91,31 @@ func editDefinition(name, summary string, rate func(align.Counts) float64) defin
 		f := formula{
 			rules:     rules,
 			width:     editWidth,
-			measure:   func(w *worker, p *pair, row []int64) { putCounts(row, p.fewestEdits(w).counts) },
+			measure:   func(w *worker, p *pair, row []int64) { addCounts(row, p.closest(w, &rules).counts) },
 			value:     func(sum []int64) float64 { return rate(getCounts(sum)) },
 			details:   editDetails,
 			undefined: noReferenceText,
 			align:     func(w *worker) (Alignment, bool) { return alignClosest(w, &rules), true },
 		}
-		if s.values["compounds"] == "merge" {
-			f.measure = func(w *worker, p *pair, row []int64) {
-				putCounts(row, scratch[compoundSearch](w).fewestEdits(w, p, &rules).counts)
-			}
-			f.align = func(w *worker) (Alignment, bool) { return alignCompounds(w, &rules), true }
-		} else if u == tokens {
+		if u == tokens && !rules.mergesCompounds {
 			f.rules.unit = differingWords
 		}
 		return f, err
 	}
-	options := []option{normOption(), tagsOption(), spellingOption(), numbersOption(), extra("compounds", "keep", "merge")}
-	return definition{name: name, summary: summary, lowerIsBetter: true, options: options, takesEquivalents: true, build: build}
+	return d
 }
 
-func tagsOption() option     { return extra("tags", "keep", "drop") }
+// wordDefinition starts the definition of an error rate that has every option of wer.
+func wordDefinition(name, summary string) definition {
+	options := []option{normOption(), tagsOption(), spellingOption(), numbersOption(), extra("compounds", "keep", "merge")}
+	return definition{name: name, summary: summary, lowerIsBetter: true, options: options, takesEquivalents: true}
+}
+
+func tagsOption() option     { return extra("tags", "keep", "drop", "all") }
 func spellingOption() option { return extra("spelling", "keep", "fold") }
 func numbersOption() option  { return extra("numbers", "keep", "digits") }
 
-// The row of an error rate.
+// The row of an error rate, in the order of the steps of an alignment.
 const (
 	editHits = iota
 	editSubstitutions
@@ -123,9 +124,11 @@ const (
 	editWidth
 )
 
-func putCounts(row []int64, c align.Counts) {
-	row[editHits], row[editSubstitutions] = int64(c.Hits), int64(c.Substitutions)
-	row[editDeletions], row[editInsertions] = int64(c.Deletions), int64(c.Insertions)
+func addCounts(row []int64, c align.Counts) {
+	row[editHits] += int64(c.Hits)
+	row[editSubstitutions] += int64(c.Substitutions)
+	row[editDeletions] += int64(c.Deletions)
+	row[editInsertions] += int64(c.Insertions)
 }
 
 func getCounts(sum []int64) align.Counts {
@@ -149,6 +152,15 @@ type edits struct {
 	counts    align.Counts
 }
 
+// closest returns the reference that needs the fewest edits under the rules, with its counts.
+func (p *pair) closest(w *worker, rules *textRules) edits {
+	if rules.mergesCompounds {
+		return scratch[compoundSearch](w).fewestEdits(w, p, rules)
+	}
+	return p.fewestEdits(w)
+}
+
+// fewestEdits is closest without compounds.
 func (p *pair) fewestEdits(w *worker) edits {
 	if !p.edits.known {
 		for i, ref := range p.refs {

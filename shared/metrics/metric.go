@@ -13,6 +13,7 @@
 package metrics
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -113,6 +114,6 @@ func (m *Metric) limitWarning(rows Rows, sum []int64) Warning {
 		first++
 	}
 	return problem.Warnf(problem.UndefinedScore,
-		"%s is undefined: segment %d is longer than this metric's limit of %d tokens (segments past it: %d of %d); split long segments into sentences",
-		m.signature, first+1, m.limit, sum[m.width], rows.Len())
+		"%s is undefined: segment %d is past this metric's limit of %d %s (segments past it: %d of %d); %s",
+		m.signature, first+1, m.limit, cmp.Or(m.limitUnit, "tokens"), sum[m.width], rows.Len(), cmp.Or(m.limitCure, "split long segments into sentences"))
 }

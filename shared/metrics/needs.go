@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +36,10 @@ var lacking = []struct {
 
 // needs returns what the metric reads. That is words, unless its definition says otherwise.
 func (m *Metric) needs() needs {
-	switch {
-	case m.NeedsSources():
+	if m.NeedsSources() {
 		return needsWords | needsSources
-	case m.definition.needs == 0:
-		return needsWords
 	}
-	return m.definition.needs
+	return cmp.Or(m.definition.needs, needsWords)
 }
 
 // For returns the metric as it applies to a set of segments. It refuses segments
@@ -82,6 +80,7 @@ func (m *Metric) checkSegments(segments []Segment) error {
 // contents says what a set of segments holds.
 type contents struct {
 	referencesLack, predictionsLack needs
+	bothHaveSpeakers                bool
 	// references is the most that a segment has.
 	references int
 }
@@ -112,6 +111,7 @@ func survey(segments []Segment) contents {
 	}
 	c.referencesLack |= references.lacks()
 	c.predictionsLack = predictions.lacks()
+	c.bothHaveSpeakers = references.speakers && predictions.speakers && (c.referencesLack|c.predictionsLack)&needsSpeakers == 0
 	return c
 }
 
@@ -147,9 +147,12 @@ func (s *side) lacks() (lacks needs) {
 // NeedsTurns reports whether a recipe, which may be empty, or any of the specs reads
 // who spoke. The rows of a recording must then be one segment.
 func NeedsTurns(recipe string, specs []string) bool {
-	return recipe == conversation || slices.ContainsFunc(specs, func(spec string) bool {
-		name, _, _ := strings.Cut(strings.TrimSpace(spec), ":")
-		d, _, _ := findDefinition(name) // New refuses an unknown name
-		return d.needs&needsSpeakers != 0
-	})
+	return recipe == conversation || slices.ContainsFunc(specs, func(spec string) bool { return needsOf(spec)&needsSpeakers != 0 })
+}
+
+// needsOf returns what the metric of a spec reads. [New] is the one to refuse a bad spec.
+func needsOf(spec string) needs {
+	name, _, _ := strings.Cut(strings.TrimSpace(spec), ":")
+	d, _, _ := findDefinition(name)
+	return cmp.Or(d.needs, needsWords)
 }

@@ -64,12 +64,12 @@ func (o *oiwer) measure(w *worker, _ *pair, row []int64) {
 	case !ok:
 		w.pastLimit = true
 	case l != nil:
-		putCounts(row, countSteps(l.steps))
+		addCounts(row, countSteps(l.steps))
 		row[oiwerLength] = int64(l.length)
 	default:
 		p := w.pair(&o.rules)
 		closest := p.fewestEdits(w)
-		putCounts(row, closest.counts)
+		addCounts(row, closest.counts)
 		row[oiwerLength] = int64(len(p.refs[closest.reference]))
 	}
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-var morePeers = flag.String("peers", "", "another file of cases from testdata/peers/expected.py")
+var morePeers = flag.String("peers", "", "another file of cases from a script in testdata/peers")
 
 const testdata = "../../testdata"
 
-// peerCase is a line that testdata/peers/expected.py printed.
+// peerCase is a line that a script in testdata/peers printed.
 type peerCase struct {
 	Sample   string // task/benchmark/system, or else the segments are given
 	Segments []metrics.Segment
@@ -30,7 +30,10 @@ type peerCase struct {
 }
 
 func TestScoresEqualThePeers(t *testing.T) {
-	files := []string{testdata + "/peers/samples.jsonl", testdata + "/peers/random.jsonl", testdata + "/peers/spoken.jsonl"}
+	var files []string
+	for _, name := range []string{"samples", "random", "spoken", "conversations"} {
+		files = append(files, testdata+"/peers/"+name+".jsonl")
+	}
 	if *morePeers != "" {
 		files = append(files, *morePeers)
 	}
@@ -59,7 +62,7 @@ func (c peerCase) check(t *testing.T, place string) {
 			t.Errorf("%s: %s = %v, want %v", place, spec, got.Value, want["value"])
 		}
 		for detail, n := range want {
-			if detail != "value" && got.Details[detail] != int64(n) {
+			if detail != "value" && got.Details[detail] != n && (n != math.Trunc(n) || got.Details[detail] != int64(n)) {
 				t.Errorf("%s: %s has %v %s, want %v", place, spec, got.Details[detail], detail, n)
 			}
 		}

@@ -30,6 +30,8 @@ type textRules struct {
 	tokenize text.Tokenizer
 	unit     unit
 
+	// mergesCompounds is compounds=merge, which acts in the alignment.
+	mergesCompounds bool
 	// equivalents is also the last of the steps. It is nil if there are none.
 	equivalents *text.Phrases
 	// numberWord undoes numbers=digits for a small number, or returns "". It is nil
@@ -51,9 +53,12 @@ func (r *textRules) add(name string, apply func(string) string) {
 // textRules makes the rules that a metric's options ask for, and resolves
 // tok=auto. A metric need not have all the options.
 func (s *settings) textRules(u unit) (textRules, error) {
-	r := textRules{unit: u}
-	if s.values["tags"] == "drop" {
+	r := textRules{unit: u, mergesCompounds: s.values["compounds"] == "merge"}
+	switch s.values["tags"] {
+	case "drop":
 		r.add("tags", text.DropTags)
+	case "all":
+		r.add("all tags", text.DropAllTags)
 	}
 	norm := cmp.Or(s.values["norm"], "none")
 	normalize, err := text.NewNormalizer(norm, s.language)

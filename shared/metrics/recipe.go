@@ -47,6 +47,10 @@ func recipes() []RecipeInfo {
 		Summary: "WER, then with one more kind of difference forgiven at each step, if the language has rules for it",
 		Specs:   byTask{task.ASR: lenientSpecs(true, true), task.OCR: lenientSpecs(true, true)},
 	}, {
+		Name:    conversation,
+		Summary: "Who said what, and when, as far as the files say",
+		Specs:   byTask{task.ASR: {cleanCPWER, "tcpwer:norm=clean", "wder:norm=clean", "der", "jer", "wer:norm=clean"}},
+	}, {
 		Name:    "ulca",
 		Summary: "As ULCA's leaderboards were scored",
 		Specs: byTask{
@@ -75,6 +79,7 @@ func recipes() []RecipeInfo {
 const (
 	lenient      = "lenient"
 	conversation = "conversation"
+	cleanCPWER   = "cpwer:norm=clean"
 )
 
 // lenientSpecs adds the options of wer one at a time.
@@ -125,7 +130,43 @@ func Recipe(name, taskName, language string) ([]string, error) {
 }
 
 // RecipeFor is [Recipe] for the segments of some systems, which have the same references.
-// The recipes for speech gain the metrics that speakers and keywords allow.
+// The recipes "conversation" and "document" leave out the metrics that need what a file
+// lacks. The default for speech gains the metrics that speakers and keywords allow.
 func RecipeFor(name, taskName, language string, systems ...[]Segment) ([]string, error) {
-	return Recipe(name, taskName, language)
+	specs, err := Recipe(name, taskName, language)
+	speech := taskName == task.ASR && (name == "default" || name == conversation)
+	if err != nil || len(systems) == 0 || !speech && name != "document" {
+		return specs, err
+	}
+	c := survey(systems[0])
+	for _, segments := range systems[1:] {
+		other := survey(segments)
+		c.predictionsLack, c.bothHaveSpeakers = c.predictionsLack|other.predictionsLack, c.bothHaveSpeakers && other.bothHaveSpeakers
+	}
+	if name != "default" {
+		specs = c.allowed(specs)
+	} else if c.bothHaveSpeakers && c.references == 1 {
+		specs = append(specs, cleanCPWER)
+	}
+	if speech && c.referencesLack&(needsWords|needsKeywords) == 0 {
+		specs = append(specs, "bwer:norm=clean", "uwer:norm=clean")
+	}
+	if name == conversation && isUnspaced(systems[0]) { // the first must have a score
+		specs = slices.Insert(specs, 0, "cer:norm=clean")
+	}
+	return specs, nil
+}
+
+// allowed leaves out the specs that need what the files lack. The one that ranks must not
+// depend on the predictions, so it stays, and [Metric.For] then says what they lack.
+func (c contents) allowed(specs []string) (kept []string) {
+	for _, spec := range specs {
+		if n := needsOf(spec); n&c.referencesLack == 0 && (kept == nil || n&c.predictionsLack == 0) {
+			kept = append(kept, spec)
+		}
+	}
+	if kept == nil || needsOf(specs[0])&c.referencesLack&needsSpeakers != 0 {
+		return specs[:1]
+	}
+	return kept
 }

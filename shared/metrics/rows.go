@@ -56,10 +56,12 @@ func meanFormula(v textRules, score func(w *worker, p *pair) float64) formula {
 				row[meanTotal], row[meanCount] = toFixed(x), 1
 			}
 		},
-		value:     func(sum []int64) float64 { return ratio(sum[meanTotal], sum[meanCount]) / fixedOne },
+		value:     meanValue,
 		undefined: noReferenceText,
 	}
 }
+
+func meanValue(sum []int64) float64 { return ratio(sum[meanTotal], sum[meanCount]) / fixedOne }
 
 const noReferenceText = "the references are empty, or nothing is left of them once normalised"
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"html"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/document"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -30,6 +32,31 @@ func measure(t testing.TB, m *metrics.Metric, segments ...metrics.Segment) metri
 		t.Fatal(err)
 	}
 	return rows[0]
+}
+
+var someKeywords = &metrics.Keywords{List: []string{"a", "b c", "घर", "dog"}}
+
+// furnished gives plain segments all that any metric needs. Each side's first text
+// becomes one speaker's turn and a table's only cell.
+func furnished(segments ...metrics.Segment) []metrics.Segment {
+	side := func(texts []string) ([]metrics.Turn, []document.Table) {
+		if len(texts) == 0 || strings.TrimSpace(texts[0]) == "" {
+			return nil, nil
+		}
+		page, _ := document.HTML("<table><tr><td>" + html.EscapeString(texts[0][:min(len(texts[0]), 200)]))
+		return []metrics.Turn{{Speaker: "A", Text: texts[0], Span: metrics.Span{End: float64(len(texts[0]))}, Timed: true}}, page.Tables
+	}
+	segments = slices.Clone(segments)
+	for i := range segments {
+		s := &segments[i]
+		s.Conversation, s.Tables, s.Keywords = &metrics.Conversation{}, &metrics.Tables{}, someKeywords
+		s.Conversation.Reference, s.Tables.Reference = side(s.References)
+		s.Conversation.Prediction, s.Tables.Prediction = side(s.Predictions)
+		if s.Conversation.Reference == nil && (s.Lattice != nil || len(s.References) > 1) {
+			s.Conversation.Reference, _ = side([]string{"a"})
+		}
+	}
+	return segments
 }
 
 func score(t testing.TB, m *metrics.Metric, segments ...metrics.Segment) metrics.Score {
@@ -85,7 +112,7 @@ func randomSegments(seed uint64, n int) []metrics.Segment {
 			segments[i] = metrics.Segment{Lattice: [][]string{texts(2, 2), texts(r.IntN(3), 1), texts(3, 2)}, Predictions: texts(1, 6)}
 		}
 	}
-	return segments
+	return furnished(segments...)
 }
 
 func TestEveryMetric(t *testing.T) {
@@ -118,7 +145,7 @@ func TestEveryMetric(t *testing.T) {
 
 func checkIdentity(t *testing.T, m *metrics.Metric) {
 	const hindi, english = "वह आज घर जा रहा है", "my dog won't fetch, sadly"
-	got, want, within := score(t, m, segment(hindi, hindi), segment(english, english)).Value, 0.0, 1e-12
+	got, want, within := score(t, m, furnished(segment(hindi, hindi), segment(english, english))...).Value, 0.0, 1e-12
 	if m.HigherIsBetter() {
 		want = 1
 	}
@@ -135,19 +162,20 @@ func checkEmptySides(t *testing.T, m *metrics.Metric) {
 	if m.HigherIsBetter() {
 		worst = 0
 	}
-	for _, s := range []metrics.Segment{segment("", "a b c d"), segment(" \t", "a b c d"), {References: []string{"a b c d"}}} {
-		if got := score(t, m, s).Value; got != worst {
+	for _, s := range furnished(segment("", "a b c d"), segment(" \t", "a b c d"), metrics.Segment{References: []string{"a b c d"}}) {
+		// WDER judges only the words that were recognised.
+		if got := score(t, m, s).Value; got != worst && (m.Name() != "wder" || !math.IsNaN(got)) {
 			t.Errorf("the prediction %q scores %v, want %v", s.Predictions, got, worst)
 		}
 	}
-	if got := score(t, m, segment("a b", "")).Value; got != worst && !math.IsNaN(got) {
+	if got := score(t, m, furnished(segment("a b", ""))...).Value; got != worst && !math.IsNaN(got) {
 		t.Errorf("words against an empty reference score %v, want %v or none", got, worst)
 	}
 	for _, segments := range [][]metrics.Segment{nil, {segment("", "")}, {segment("a b", "")}} {
-		got := score(t, m, segments...)
+		got := score(t, m, furnished(segments...)...)
 		warned := len(got.Warnings) == 1 && got.Warnings[0].Code == problem.UndefinedScore
 		if _, err := json.Marshal(got.Details); err != nil || math.IsInf(got.Value, 0) || math.IsNaN(got.Value) != warned {
-			t.Errorf("%q score %+v", segments, got)
+			t.Errorf("%v score %+v", segments, got)
 		}
 	}
 }
@@ -162,7 +190,7 @@ func checkOrderAndSplitting(t *testing.T, m *metrics.Metric, segments []metrics.
 		got := measure(t, m, some...)
 		for n, i := range part {
 			if !slices.Equal(got.Row(n), rows.Row(i)) {
-				t.Fatalf("%q has the row %v among some segments, and %v among all", segments[i], got.Row(n), rows.Row(i))
+				t.Fatalf("%v has the row %v among some segments, and %v among all", segments[i], got.Row(n), rows.Row(i))
 			}
 		}
 	}
@@ -209,7 +237,7 @@ func TestAlignShowsWhatWasCounted(t *testing.T) {
 	for _, m := range everyMetric(t, "hi") {
 		for _, s := range segments {
 			a, ok := m.Align(s)
-			if !ok {
+			if !ok || m.Name() == "bwer" || m.Name() == "uwer" { // each counts only some of the steps
 				continue
 			}
 			aligned[m.Name()] = true
@@ -225,7 +253,7 @@ func TestAlignShowsWhatWasCounted(t *testing.T) {
 				d["deletions"] != counts[metrics.Deletion] || d["insertions"] != counts[metrics.Insertion] ||
 				len(a.Reference) != len(a.Ops)-int(counts[metrics.Insertion]) ||
 				len(a.Prediction) != len(a.Ops)-int(counts[metrics.Deletion]) {
-				t.Fatalf("%s shows %q as %+v, but counts %v", m.Signature(), s, a, d)
+				t.Fatalf("%s shows %v as %+v, but counts %v", m.Signature(), s, a, d)
 			}
 		}
 	}
@@ -236,7 +264,7 @@ func TestAlignShowsWhatWasCounted(t *testing.T) {
 
 func TestALongSegmentVoidsOnlyTheMetricsWithALimit(t *testing.T) {
 	long := metrics.Segment{Lattice: [][]string{{"a"}}, Predictions: []string{strings.Repeat("a ", 20001)}}
-	segments := []metrics.Segment{segment("a", "a"), long, segment("b", "b"), long}
+	segments := furnished(segment("a", "a"), long, segment("b", "b"), long)
 	for _, m := range everyMetric(t, "en") {
 		got := score(t, m, segments...)
 		if !slices.Contains([]string{"oiwer", "ter", "ribes"}, m.Name()) {

@@ -20,6 +20,9 @@ type Step struct {
 	Ref, Hyp int
 }
 
+// Step returns the op as a step that joins nothing.
+func (op Op) Step() Step { return Step{op, bit(op != Insertion), bit(op != Deletion)} }
+
 // joinCells is the most cells of a table with joins that are kept at once: 1 MiB.
 const joinCells = 1 << 18
 

@@ -54,7 +54,8 @@ func (s *solver) add(newRow int) {
 			if d := reached + cost - s.rowPrice[row] - s.colPrice[col]; d < distance[col] {
 				distance[col], before[col] = d, last
 			}
-			if nearest < 0 || distance[col] < distance[nearest] {
+			// On a tie, a free column ends the search sooner.
+			if nearest < 0 || distance[col] < distance[nearest] || distance[col] == distance[nearest] && s.rowOf[col] < 0 && s.rowOf[nearest] >= 0 {
 				nearest = col
 			}
 		}
