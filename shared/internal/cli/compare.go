@@ -50,6 +50,10 @@ func (a *app) compare(ctx context.Context, flags *scoreFlags, args []string) err
 		return a.printFailure(ctx, flags.json, eval.Identity{Task: flags.task}, err)
 	}
 	comparison = comparison.For(problem.Maintainer)
+	diff := render.ComparisonPage
+	if flags.whole {
+		diff = render.WholeComparisonPage
+	}
 	err = a.present(flags, evaluations, renderers{
 		json:  comparison.JSON,
 		table: func(w io.Writer) error { return render.ComparisonTable(w, comparison, flags.sort) },
@@ -57,7 +61,7 @@ func (a *app) compare(ctx context.Context, flags *scoreFlags, args []string) err
 			return render.ExportComparison(ctx, w, format, comparison, flags.sort, evaluations...)
 		},
 		page: func(w io.Writer) error { return leaderboardPage(ctx, w, evaluations) },
-		diff: func(w io.Writer) error { return render.ComparisonPage(ctx, w, evaluations[0], evaluations[1]) },
+		diff: func(w io.Writer) error { return diff(ctx, w, evaluations[0], evaluations[1]) },
 	})
 	if err == nil && flags.failIfWorse {
 		return checkNoneIsWorse(comparison)

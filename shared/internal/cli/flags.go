@@ -25,6 +25,8 @@ type scoreFlags struct {
 	noCache   bool
 
 	json, scoreOnly, align bool
+	rows                   []string
+	whole                  bool
 	table                  string
 	html, segments         string
 
@@ -46,7 +48,9 @@ func (f *scoreFlags) addTo(c *cobra.Command, page string) {
 	flags.BoolVar(&f.scoreOnly, "score-only", false, "print only the numbers, on one line for each system")
 	flags.StringVar(&f.table, "table", "", "print a table for a paper or a spreadsheet, in `FORMAT` csv, markdown or latex")
 	flags.BoolVar(&f.align, "align", false, "print references and predictions aligned, before the table")
+	flags.StringSliceVar(&f.rows, "rows", nil, "as --align, but print these `ROWS` in full: all, 7, 7-9 or an id, each with PART: in front if needed")
 	flags.StringVar(&f.html, "html", "", "write "+page+" to `FILE`")
+	flags.BoolVar(&f.whole, "whole", false, "put every segment on a report or a --diff page, however large it gets")
 	flags.StringVar(&f.segments, "segments", "", "write each segment's scores and counts to `FILE`, as JSON Lines")
 	_ = c.RegisterFlagCompletionFunc("task", cobra.FixedCompletions(task.All(), cobra.ShellCompDirectiveNoFileComp)) // It fails only for an unknown flag.
 }
@@ -87,7 +91,7 @@ func (f *scoreFlags) check(predictions []string) error {
 
 // printers lists the given flags that choose what standard output gets.
 func (f *scoreFlags) printers() (names []string) {
-	for name, given := range map[string]bool{"--json": f.json, "--score-only": f.scoreOnly, "--table": f.table != "", "--align": f.align} {
+	for name, given := range map[string]bool{"--json": f.json, "--score-only": f.scoreOnly, "--table": f.table != "", "--align": f.align || f.rows != nil} {
 		if given {
 			names = append(names, name)
 		}

@@ -37,8 +37,11 @@ func (a *app) print(w io.Writer, flags *scoreFlags, evaluations []*eval.Evaluati
 	case flags.json:
 		_, err := w.Write(r.json())
 		return err
-	case flags.align:
-		return cmp.Or(a.alignments(w, evaluations), r.table(w))
+	case flags.align || flags.rows != nil:
+		if err := a.alignments(w, evaluations, flags.rows); err != nil {
+			return err
+		}
+		return r.table(w)
 	case len(flags.printers()) == 0:
 		return r.table(w)
 	}
@@ -82,14 +85,19 @@ func writeSegments(w io.Writer, evaluations []*eval.Evaluation) error {
 	return nil
 }
 
-func (a *app) alignments(w io.Writer, evaluations []*eval.Evaluation) error {
+func (a *app) alignments(w io.Writer, evaluations []*eval.Evaluation, rows []string) (err error) {
 	width, terminal := terminalWidth(a.stdout)
 	colour := terminal && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
 	for _, e := range evaluations {
 		if len(evaluations) > 1 {
 			fmt.Fprintf(w, "== %s ==\n\n", render.Printable(e.Result.System))
 		}
-		if err := render.Alignments(w, e, width, colour); err != nil {
+		if rows != nil {
+			err = render.AlignedRows(w, e, rows, width, colour)
+		} else {
+			err = render.Alignments(w, e, width, colour)
+		}
+		if err != nil {
 			return err
 		}
 		fmt.Fprintln(w)

@@ -37,11 +37,14 @@ func (a *app) score(ctx context.Context, flags *scoreFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	e := evaluations[0]
+	e, page := evaluations[0], render.Page
+	if flags.whole {
+		page = render.WholePage
+	}
 	return a.present(flags, evaluations, renderers{
 		json:   e.Result.JSON,
 		table:  func(w io.Writer) error { return render.Table(w, e.Result) },
 		export: func(w io.Writer, format render.TableFormat) error { return render.ExportResult(w, format, e.Result) },
-		page:   func(w io.Writer) error { return render.Page(w, e) },
+		page:   func(w io.Writer) error { return page(w, e) },
 	})
 }
