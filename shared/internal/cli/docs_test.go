@@ -48,7 +48,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 
 func TestTheManualNamesEveryMetricOptionAndRecipe(t *testing.T) {
 	var page string
-	for _, name := range []string{"metrics", "bertscore", "comet"} {
+	for _, name := range []string{"metrics", "conversations", "documents", "bertscore", "comet"} {
 		page += readPage(t, "../../../docs/"+name+".md")
 	}
 	catalog := metrics.Describe()
