@@ -66,7 +66,7 @@ func TestDelimited(t *testing.T) {
 		refusal("pandas' numbers as a header", "ref.csv", "0,1\nu1,a\nu2,b\n"),
 		refusal("three columns and no header", "ref.tsv", "u1\t"+secret+"\tf\nu2\tb\tm\n", "line 1"),
 		refusal("sentences split at commas", "ref.csv", secret+" a, b\nc d, e\n"),
-		refusal("a first id that names a field", "ref.tsv", "key\t"+secret+"\nlock\tb\n", `"key" and 1 other`),
+		refusal("a first id that names a field", "ref.tsv", "key\t"+secret+"\nlock\tb\n", "--ref-field"),
 		refusal("a title that names a field", "ref.csv", "References\nu1,a\nu2,b\n"),
 		{name: "neither has a header", files: of("ref.csv", "gold\na\n", "sys.csv", "whisper\nx\n"), code: problem.BadFormat, says: of("header")},
 		{name: "lists an unknown header", files: of("sys.csv", "clip,gold,whisper\nu1,a,x\n"), code: problem.BadFormat, says: of(`"whisper"`)},

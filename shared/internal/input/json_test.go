@@ -56,7 +56,7 @@ func TestJSONShapes(t *testing.T) {
 		refusal("strings and objects", `["a", `+first+`]`),
 		refusal("rows in a wrapper", `{"data": [`+first+`]}`, "array of objects"),
 		refusal("repeated key", jsonl(first, `{"ref": "a", "ref": "b"}`), "line 2", `"ref"`),
-		refusal("text as a key", jsonl(`{"`+secret+`": "a"}`, `{"gold": "b"}`), "2 other fields", "--ref-field", "ref_field"),
+		refusal("text as a key", jsonl(`{"`+secret+`": "a"}`, `{"gold": "b"}`), "--ref-field", "ref_field"),
 		refusal("an unknown name", jsonl(`{"gold": "a"}`, `{"gold": "b"}`), `"gold"`),
 		refusal("text as a repeated key", jsonl(first, `{"`+secret+`": 1, "`+secret+`": 2}`)),
 		refusal("number", jsonl(first, `{"ref": 7}`), "line 2", "a number"),

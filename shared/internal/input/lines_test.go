@@ -102,12 +102,13 @@ func TestFormatSetting(t *testing.T) {
 
 func TestTRN(t *testing.T) {
 	run(t, []example{
-		{name: "ids in any case", files: of("ref.trn", ";; a comment\n(uh) a (U1)\n\nb(u2) \n", "sys.trn", "(U2)\n{ x / z } (u1)\n"), want: of("(uh) a={ x / z }", "b=")},
+		{name: "ids in any case", files: of("ref.trn", ";; a comment\n(uh) a (U1)\n\nb(u2) \n", "sys.trn", "(U2)\n{x} z (u1)\n"), want: of("(uh) a={x} z", "b=")},
+		{name: "alternatives in a prediction", files: of("ref", "a", "sys.trn", "{ x / z } (u1)\n"), code: problem.BadFormat, says: of("alternatives")},
 		{name: "against another format", files: of("ref.jsonl", refByID, "sys.trn", "y (U2)\nx (U1)\n"), want: joinedByID},
 		{name: "repeated in another case", files: of("ref.jsonl", refByID, "sys.trn", "x (u1)\ny (U1)\n"), code: problem.DuplicateID},
 		{name: "no id", files: of("ref.trn", "a (u1)\n"+secret+"\n", "sys", "x"), code: problem.BadFormat, says: of("ref.trn, line 2")},
 		{name: "open brace", files: of("ref.trn", "{ "+secret+" / b (u1)\n", "sys", "x"), code: problem.BadFormat, says: of("braces")},
-		{name: "nested braces", files: of("ref.trn", "{ a / { b / c } } (u1)\n", "sys", "x"), code: problem.BadFormat},
+		{name: "nested braces", files: of("ref.trn", "{ a / { b / c } } (u1)\n", "sys", "x"), want: of("a=x")},
 		{name: "stray brace", files: of("ref.trn", "a } (u1)\n", "sys", "x"), code: problem.BadFormat},
 	})
 	c := load(t, example{files: of("ref.trn", "a (u1)\n{ @ / the } {laugh} { and/or / and or } {b/c} (u2)\nd (u3)\n", "sys", "x\ny\nz\n")})

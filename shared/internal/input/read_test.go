@@ -109,7 +109,7 @@ func TestByteLimits(t *testing.T) {
 	}{
 		"by its size, unopened": {File{Name: "sys", Size: limit + 1}, limit / 4},
 		"gzip":                  {file("sys.gz", gzipped(big)), limit / 4},
-		"xlsx":                  {file("sys.xlsx", zipOf(t, "xl/worksheets/sheet1.xml", big)), limit / 4},
+		"xlsx":                  {file("sys.xlsx", zipOf(t, "xl/worksheets/sheet1.xml", big+big)), limit / 4},
 		"a stream":              {unknownSize, 2 * limit},
 	} {
 		t.Run(name, func(t *testing.T) {

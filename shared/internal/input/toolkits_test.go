@@ -80,7 +80,7 @@ func TestPages(t *testing.T) {
 		return "<RegionRefIndexed index='" + index + "' regionRef='" + id + "'/>"
 	}
 	hocr := func(inside string) string {
-		return "<!DOCTYPE html><html><head><title/></head><body>not this<div class='ocr_page'>" + inside + "</div></body></html>"
+		return "<!DOCTYPE html><html><head><title/></head><body><div class='ocr_page'>" + inside + "</div></body></html>"
 	}
 	run(t, []example{
 		readsAs("PAGE in nested groups", "p.xml", page("<ReadingOrder><OrderedGroup>"+ref("10", "c")+"<OrderedGroupIndexed index='2'>"+ref("1", "t")+ref("0", "a")+
@@ -100,7 +100,10 @@ func TestPages(t *testing.T) {
 		badReferences("PAGE cut short", "ref.xml", "<PcGts><Page>"+region("a", equiv(secret)), "cut short"),
 		badReferences("hOCR cut short", "ref.hocr", "<html><div class='ocr_page'>"+secret, "cut short"),
 		{name: "an empty file", files: of("ref", "a", "sys.xml", "\n"), code: problem.BadFormat, says: of("is empty")},
-		badReferences("other HTML", "ref.html", "<html><p>"+secret+"</p></html>", "ocr_page"),
+		badReferences("text beside the page", "ref.hocr", "<html><div class='ocr_page'>a</div>\n<p>"+secret, "line 2", "outside"),
+		readsAs("other HTML", "p.html", "<html><title>no</title><p>x <b>y</b></p></html>", "x y"),
+		readsAs("Markdown", "p.md", "# **x** y\n", "x y"),
+		badReferences("other HTML as hOCR", "ref.hocr", "<html><p>"+secret+"</p></html>", "ocr_page"),
 		badReferences("under another name", "ref.txt", page(""), "PAGE", "to page"),
 	})
 }

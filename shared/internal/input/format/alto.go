@@ -3,67 +3,78 @@ package format
 import (
 	"cmp"
 	"encoding/xml"
-	"math"
-	"slices"
 	"strings"
 )
 
 func isALTO(in *source) bool { return in.root() == "alto" }
 
-// altoWord is a String element, and the rank in the reading order of the nearest element around it that has one.
-type altoWord struct {
-	rank int
-	text string
-}
-
 // parseALTO reads the Library of Congress's format for OCR. Words are in the order
 // of the file, unless it has a ReadingOrder. A word that is split at the end of a
 // line stays as it is printed, with its hyphen.
 func parseALTO(in *source) (*Records, error) {
-	s := in.newRecords()
+	const holder = "the CONTENT of a String on a Page"
+	s := in.newPages()
 	var order []string
 	var rank map[string]int
-	var words []altoWord
-	open, line := []int{math.MaxInt}, 0 // The rank of each open element.
-	err := in.walkXML(func(x *xmlReader, token xml.Token) error {
+	var pieces []rankedText
+	open := []int{unranked} // The rank of each open element.
+	pageDepth, line := 0, 0
+	gap, needsGlyphs := "", false
+	err := in.walkXML(holder, func(x *xmlReader, token xml.Token) error {
 		switch token := token.(type) {
 		case xml.StartElement:
 			own, listed := rank[attribute(token, "ID")]
 			if !listed {
 				own = open[len(open)-1]
 			}
-			open = append(open, own)
+			content := attribute(token, "CONTENT")
 			switch token.Name.Local {
+			case "Description", "Styles", "Tags", "ALTERNATIVE", "Variant":
+				return x.skip()
 			case "ElementRef":
+				if err := in.chargeMarks(attribute(token, "REF"), " \t\n"); err != nil {
+					return err
+				}
 				order = append(order, strings.Fields(attribute(token, "REF"))...)
 			case "Page":
-				if words, line = words[:0], x.line(); rank == nil {
+				if pageDepth == 0 {
+					pageDepth, line = len(open), x.line()
+				}
+				if rank == nil {
 					rank = ranks(order)
 				}
+			case "TextLine":
+				gap = "\n"
 			case "String":
-				if len(words) == MaxCharacters {
-					return tooLongError(in.origin, line)
+				gap, needsGlyphs = cmp.Or(gap, " "), IsBlank(content)
+			case "Glyph":
+				if !needsGlyphs {
+					content = ""
 				}
-				words = append(words, altoWord{own, attribute(token, "CONTENT")})
 			case "HYP":
-				if n := len(words); n > 0 && !tooLong(words[n-1].text) {
-					words[n-1].text += attribute(token, "CONTENT")
-				}
+				gap = ""
+			case "Shape", "Polygon": // These may stand between the glyphs of a word.
+			default:
+				gap = cmp.Or(gap, " ")
+			}
+			open = append(open, own)
+			switch {
+			case IsBlank(content):
+			case pageDepth == 0:
+				return in.strayText(x.line(), holder)
+			case len(pieces) == MaxCharacters:
+				return tooLongError(in.origin, line)
+			default:
+				pieces, gap = append(pieces, rankedText{own, gap + strings.TrimSpace(content)}), ""
 			}
 		case xml.EndElement:
-			if open = open[:len(open)-1]; token.Name.Local != "Page" {
-				break
+			if open = open[:len(open)-1]; token.Name.Local == "String" {
+				needsGlyphs = true
 			}
-			if s.Len == MaxSegments {
-				return tooManyRows(s.Name)
+			if len(open) == pageDepth {
+				s.addAt(line, inRankOrder(pieces))
+				pieces, pageDepth = pieces[:0], 0
 			}
-			slices.SortStableFunc(words, func(a, b altoWord) int { return cmp.Compare(a.rank, b.rank) })
-			texts := make([]string, len(words))
-			for i, word := range words {
-				texts[i] = word.text
-			}
-			s.addAt(line, joinLines(texts...))
-			words = words[:0]
 		}
 		return nil
 	})

@@ -23,7 +23,7 @@ func isTSV(in *source) bool { return startsWithHeader(in, "\t") }
 
 // startsWithHeader reports whether the first line names a field of text and another known one.
 func startsWithHeader(in *source, delimiter string) bool {
-	line, _, _ := strings.Cut(in.start(), "\n")
+	line, _, _ := strings.Cut(in.start, "\n")
 	if len(line) > 1000 || !strings.Contains(line, delimiter) {
 		return false
 	}
@@ -70,7 +70,11 @@ func likelyDelimiters(text string, usual rune, names FieldNames) []rune {
 		top := sampleGrid(text, delimiter)
 		if at := top.findHeader(names); at >= 0 {
 			header := top.rows[at]
-			if known := header.known(names); len(header.cells) > 1 && known > mostKnown {
+			// A row that still holds a tab or the usual delimiter is a sentence that was cut in the wrong places.
+			isCut := delimiter != '\t' && slices.ContainsFunc(header.cells, func(cell string) bool {
+				return strings.Contains(strings.TrimSpace(cell), "\t") || at > 0 && delimiter != usual && strings.ContainsRune(cell, usual)
+			})
+			if known := header.known(names); len(header.cells) > 1 && known > mostKnown && !isCut {
 				byHeader, mostKnown = delimiter, known
 			}
 			oneColumn, top.rows = len(header.cells) == 1, top.rows[at+1:]
@@ -139,9 +143,6 @@ func newCSVReader(r io.Reader, delimiter rune) *csv.Reader {
 // if no cell starts with one. Most tools that write TSV never quote, so there they
 // are quoting only if some cell needed it.
 func splitGrid(ctx context.Context, file message.Origin, text string, delimiter rune, names FieldNames) (*grid, error) {
-	if strings.Count(text, string(delimiter)) > maxCells {
-		return nil, tooManyCells(file.Name)
-	}
 	if !opensQuote(text, delimiter) {
 		return splitPlain(file, text, delimiter)
 	}

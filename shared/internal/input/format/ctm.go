@@ -1,26 +1,35 @@
 package format
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// cutCTM splits "recording channel start duration word confidence". rest is what follows the word.
+// tokenTypes lists what NIST and NeMo write after the confidence.
+var tokenTypes = []string{"", "lex", "frag", "fp", "un-lex", "for-lex", "non-lex", "misc", "noscore", "word", "token"}
+
+// cutCTM splits "recording channel start duration word confidence type speaker", of which
+// the last three may be left out. rest is what follows the word.
 func cutCTM(line string) (span Span, word, rest string, ok bool) {
 	var tokens [5]string
+	var tail [3]string
 	rest = cutTokens(line, tokens[:])
+	// More words in place of these would be lost.
+	hasNoWords := cutTokens(rest, tail[:]) == "" && (tail[0] == "" || isNumber(tail[0]) || isNA(tail[0])) &&
+		(slices.Contains(tokenTypes, strings.ToLower(tail[1])) || isNA(tail[1]) || isNumber(tail[1]))
 	start, hasStart := parseNumber(tokens[2])
 	duration, hasDuration := parseNumber(tokens[3])
 	span = Span{Recording: tokens[0], Channel: tokens[1], Start: start, End: start + duration, Timed: true}
-	// A second word in place of the confidence would be lost.
-	confidence, _ := CutID(rest)
-	isConfidence := confidence == "" || isNumber(confidence) || strings.EqualFold(strings.Trim(confidence, "<>"), "NA")
-	return span, tokens[4], rest, hasStart && hasDuration && tokens[4] != "" && isConfidence
+	if !isNA(tail[2]) && tail[2] != "null" {
+		span.Speaker = tail[2]
+	}
+	return span, tokens[4], rest, hasStart && hasDuration && tokens[4] != "" && hasNoWords
 }
 
 func mayBeCTM(in *source) bool {
-	for _, line := range nistLines(in.text) {
+	for _, line := range nistLines(in.start) {
 		_, _, _, ok := cutCTM(line)
 		return ok
 	}
@@ -38,7 +47,7 @@ func isCTM(in *source) bool {
 
 // parseCTM reads NIST's conversation time marks, with a row for each word.
 func parseCTM(in *source) (*Records, error) {
-	if err := checkLineEnds(in.Name, in.text); err != nil {
+	if err := in.admitTimedLines(); err != nil {
 		return nil, err
 	}
 	s := in.newRecords()
@@ -56,7 +65,7 @@ func parseCTM(in *source) (*Records, error) {
 		case word == "@" || word == "<eps>":
 			word = "" // What NIST's tools and Kaldi write for no word.
 		}
-		s.addAt(number, word)
+		s.addAt(number, withoutTags(word))
 		s.Spans = append(s.Spans, span)
 	}
 	return s, nil

@@ -62,6 +62,9 @@ func parseFairseq(in *source) (*Records, error) {
 			if len(sentences) == MaxSegments {
 				return nil, tooManyRows(in.Name)
 			}
+			if err := in.charge(8 * valueCost); err != nil {
+				return nil, err
+			}
 			sentence = &fairseqSentence{line: line}
 			sentences[number] = sentence
 		}

@@ -3,7 +3,6 @@ package format
 import (
 	"slices"
 
-	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -46,7 +45,7 @@ func (s *Records) FullFields() []Field {
 func (s *Records) NoSuchField(name, setting string) error {
 	if s.table == nil {
 		return problem.Errorf(problem.BadSettings, "%s has no fields, so it lacks the field %s that %s names; use JSON Lines or a table with a header",
-			s.Name, message.Quote(name), setting)
+			s.Name, quoteSetting(name), setting)
 	}
 	return s.table.noSuchField(name, setting)
 }
@@ -54,15 +53,15 @@ func (s *Records) NoSuchField(name, setting string) error {
 // Key is the field's name without what does not matter in it, such as case.
 func (f Field) Key() string { return f.column.key }
 
-// Quote names the field in a message, by its number if its name could be a reference.
-func (f Field) Quote() string { return f.records.table.quoteField(f.column) }
+// Quote names the field in a message, by its number for a reader who may not see its name.
+func (f Field) Quote() string { return f.records.table.quoteField(f.column).String() }
 
 // Values returns the field's value in each row, as trimmed text.
 func (f Field) Values() []string { return f.records.table.labels(f.column)[:f.records.Len] }
 
-// IsText reports whether the field is scored, or has a name for references or predictions.
+// IsText reports whether the field is scored, or has a name for references, predictions or keywords.
 func (f Field) IsText() bool {
-	return isTextField(f.column.key) || slices.Contains(f.records.table.scored, f.column)
+	return isTextField(f.column.key) || f.column.key == keywordsKey || slices.Contains(f.records.table.scored, f.column)
 }
 
 // FirstNested returns the first row in which the value is a list or an object, or -1.

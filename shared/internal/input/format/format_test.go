@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/json"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -45,10 +46,13 @@ func FuzzJSONValues(f *testing.F) {
 		}
 		switch content[0] {
 		case '{':
-			want, err := ReadObject("f", content)
-			same := func(a, b Member) bool { return a.Key == b.Key && a.Value == b.Value }
-			if got := appendMembers(nil, content, 1, MaxSegments); err != nil || !slices.EqualFunc(got, want, same) {
-				t.Fatalf("split into %v, want %v, %v", got, want, err)
+			var want map[string]json.RawMessage
+			got := map[string]json.RawMessage{}
+			for _, m := range splitObject(nil, content, 1, MaxSegments) {
+				got[m.key] = json.RawMessage(m.value)
+			}
+			if json.Unmarshal([]byte(content), &want) != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("split into %q, want %q", got, want)
 			}
 		case '[':
 			var want []json.RawMessage

@@ -19,7 +19,6 @@ type grid struct {
 	// delimiter is 0 for a worksheet.
 	delimiter rune
 	rows      []gridRow
-	cells     int
 }
 
 type gridRow struct {
@@ -29,12 +28,11 @@ type gridRow struct {
 
 func (g *grid) add(line int, cells []string) error {
 	g.rows = append(g.rows, gridRow{line, cells})
-	g.cells += len(cells)
 	switch {
 	case len(g.rows) > MaxSegments+headerRows:
 		return tooManyRows(g.Name)
-	case len(cells) > maxFields || g.cells > maxCells:
-		return tooManyCells(g.Name)
+	case len(cells) > maxFields:
+		return tooManyFields(g.Name)
 	}
 	return nil
 }
@@ -62,11 +60,19 @@ func (r gridRow) cell(i int) string {
 
 // known counts the cells that name a field with a role.
 func (r gridRow) known(names FieldNames) int {
-	n := 0
+	n, hasRecording, hasSpeaker := 0, false, false
 	for _, cell := range r.cells {
-		if len(cell) < 200 && names.isKnown(fieldKey(cell)) {
+		if len(cell) >= 200 || cell == "" {
+			continue
+		}
+		key := fieldKey(cell)
+		if names.isKnown(key) {
 			n++
 		}
+		hasRecording, hasSpeaker = hasRecording || slices.Contains(recordingKeys, key), hasSpeaker || slices.Contains(speakerKeys, key)
+	}
+	if hasRecording && hasSpeaker {
+		n += 2
 	}
 	return n
 }
@@ -96,7 +102,17 @@ func (g *grid) findHeader(names FieldNames) int {
 	return single
 }
 
+// table finds the header, and makes a record of each row below it.
 func (g *grid) table(in *source) (*table, error) {
+	t, err := g.findTable(in)
+	if err != nil {
+		return nil, err
+	}
+	t.account = in.account
+	return t, nil
+}
+
+func (g *grid) findTable(in *source) (*table, error) {
 	if in.onlyFields {
 		return g.fieldTable(in)
 	}
@@ -106,11 +122,7 @@ func (g *grid) table(in *source) (*table, error) {
 		return g.numberedTable()
 	}
 	if at >= 0 {
-		t, err := g.namedTable(g.rows[at], g.rows[at+1:])
-		if err == nil {
-			t.sureNames = g.rows[at].known(names) > 1 || slices.ContainsFunc(t.columns, func(c *column) bool { return isNoWord(c.key) })
-		}
-		return t, err
+		return g.namedTable(g.rows[at], g.rows[at+1:])
 	}
 	for _, row := range g.rows[:min(len(g.rows), headerRows)] {
 		if row.known(names) > 1 && fieldKey(row.cells[0]) != fieldKey(row.cells[1]) {

@@ -1,24 +1,31 @@
 package format
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
+// mostRecordFields is the most keys that an object can have and still be taken for one record.
+// A map from words to their transliterations may well hold the word "text", but it has many other keys.
+const mostRecordFields = 32
+
 // jsonTable gathers records, which are all objects or all strings.
 type jsonTable struct {
-	*jsonReader
+	jsonReader
+	in      *source
 	table   *table
 	byName  map[string]*column
-	cells   int
-	members []Member
+	members object
 	names   FieldNames
 	isLines bool
+	// The first record settles whether the file is in a service's layout, or is one document in pieces.
+	layout   *layout
+	textract *textract
+	segments *[]Turn
 }
 
 // parseJSON reads JSON Lines, an array, or one object in any of the layouts of jsonlayout.go.
@@ -39,29 +46,29 @@ func opensJSON(text string) bool {
 
 // isJSON is false for an array on each line, which naming the format would not make readable.
 func isJSON(in *source) bool {
-	start := in.start()
+	start := in.start
 	if !opensJSON(start) {
 		return false
 	}
 	first, _, _ := strings.Cut(start, "\n")
-	return start[0] == '{' && strings.Contains(start, `":`) || len(strings.TrimSpace(first)) == 1 || json.Valid([]byte(withoutNaN(in.text)))
+	return start[0] == '{' && strings.Contains(start, `":`) || len(strings.TrimSpace(first)) == 1 || isValidJSON(withoutNaN(in.text))
 }
 
 func mayBeJSON(in *source) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(in.text), "\n")
-	return opensJSON(in.start()) || strings.HasPrefix(first, `"`) && json.Valid([]byte(first))
+	return opensJSON(in.start) || strings.HasPrefix(first, `"`) && isValidJSON(first)
 }
 
+func isValidJSON(text string) bool { return jsontext.Value(bytesOf(text)).IsValid(scanOptions...) }
+
 func readJSON(in *source, isLines bool) (*table, error) {
-	j := &jsonTable{
-		jsonReader: newJSONReader(in.ctx, in.origin, withoutNaN(in.text)),
-		table:      &table{Origin: in.origin, json: true},
-		byName:     map[string]*column{},
-		names:      in.Fields,
-		isLines:    isLines,
-	}
+	t := in.newTable()
+	t.json = true
+	j := &jsonTable{in: in, table: t, byName: map[string]*column{}, names: in.Fields, isLines: isLines}
+	j.Origin = in.origin
+	j.start(withoutNaN(in.text))
 	var err error
-	switch j.peek() {
+	switch j.PeekKind() {
 	case '[':
 		err = j.readArray()
 	case '{':
@@ -69,49 +76,46 @@ func readJSON(in *source, isLines bool) (*table, error) {
 	default:
 		err = j.readRecords()
 	}
+	if err == nil {
+		err = j.end()
+	}
+	if err == nil {
+		err = j.finishLayout()
+	}
 	if err != nil {
 		return nil, err
 	}
-	if _, err := j.decoder.Token(); err == nil {
-		return nil, j.Errorf(problem.BadFormat, j.line(), "there is more after the JSON array; write one array, or one object on each line")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, j.explain(err)
-	}
-	t := j.table
-	// Keys that every one of several records has are names, and not text.
-	t.sureNames = t.sureNames || len(t.lines) > 1 && !slices.ContainsFunc(t.columns, func(c *column) bool { return len(c.cells) == 1 })
 	t.addPaths(j.names)
 	return t, nil
 }
 
 func (j *jsonTable) readArray() error {
-	if _, err := j.token(); err != nil {
+	if err := j.bracket(); err != nil {
 		return err
 	}
 	if err := j.readRecords(); err != nil {
 		return err
 	}
-	_, err := j.token()
-	return err
+	return j.bracket()
 }
 
 func (j *jsonTable) readFirstObject() error {
 	line := j.line()
-	members, err := j.object()
+	members, err := j.appendObject(nil, true)
 	if err != nil {
 		return err
 	}
-	if !j.decoder.More() {
+	if j.settleLayout(members); !j.more() && j.layout == nil && j.textract == nil {
 		return j.addOnlyObject(line, members)
 	}
-	if err := j.addObject(line, members); err != nil {
+	if err := j.addRecord(line, members); err != nil {
 		return err
 	}
 	return j.readRecords()
 }
 
 func (j *jsonTable) readRecords() error {
-	for j.decoder.More() {
+	for j.more() {
 		if len(j.table.lines) == MaxSegments {
 			return tooManyRows(j.Name)
 		}
@@ -122,17 +126,25 @@ func (j *jsonTable) readRecords() error {
 	return nil
 }
 
-func (j *jsonTable) readRecord() error {
+func (j *jsonTable) readRecord() (err error) {
 	t, line := j.table, j.line()
+	if len(t.lines)%4096 == 0 && j.in.ctx.Err() != nil {
+		return j.in.ctx.Err()
+	}
+	if j.PeekKind() == '{' && !t.unnamed {
+		if j.members, err = j.appendObject(j.members[:0], false); err != nil {
+			return err
+		}
+		if t.sample == nil {
+			j.settleLayout(slices.Clone(j.members))
+		}
+		return j.addRecord(line, j.members)
+	}
 	value, err := j.value()
 	if err != nil {
-		return err
+		return j.explain(err)
 	}
-	if value[0] == '{' && !t.unnamed {
-		j.members = appendMembers(j.members[:0], value, line, maxFields)
-		return j.addObject(line, j.members)
-	}
-	if len(t.lines) == 0 {
+	if len(t.lines) == 0 && t.sample == nil {
 		t.unnamed = true
 		t.addColumn("")
 	}
@@ -146,26 +158,29 @@ func (j *jsonTable) readRecord() error {
 	return nil
 }
 
-func (j *jsonTable) addObject(line int, members []Member) error {
+// addObject makes a row of an object's members.
+func (j *jsonTable) addObject(line int, members object) error {
 	t := j.table
 	if len(t.lines) == MaxSegments {
 		return tooManyRows(j.Name)
 	}
 	t.lines = append(t.lines, int32(line))
-	j.cells += len(members)
 	for _, m := range members {
-		c := j.byName[m.Key]
+		c := j.byName[m.key]
 		if c == nil {
-			c = t.addColumn(m.Key)
-			j.byName[m.Key] = c
+			c = t.addColumn(m.key)
+			j.byName[m.key] = c
 		}
-		if len(t.columns) > maxFields || j.cells > maxCells {
-			return tooManyCells(j.Name)
+		switch n := len(c.rows); {
+		case len(t.columns) > maxFields:
+			return tooManyFields(j.Name)
+		case len(m.value) > maxRowBytes:
+			return rowTooLargeError(t.Origin, line)
+		case n > 0 && int(c.rows[n-1]) == len(t.lines)-1:
+			return j.Errorf(problem.BadFormat, m.line, "an object has %s twice; keep one, or make its value a list",
+				problem.Phrase("the key %s", t.Quote(c.name)).Or("a key"))
 		}
-		if n := len(c.rows); n > 0 && int(c.rows[n-1]) == len(t.lines)-1 {
-			return j.Errorf(problem.BadFormat, m.Line, "an object has the key %s twice; keep one, or make its value a list", t.quoteField(c))
-		}
-		t.set(c, m.Value)
+		t.set(c, m.value)
 	}
 	return nil
 }

@@ -18,20 +18,18 @@ import (
 //	{"refs": ["a", "b"], "preds": ["x", "y"]}             a list for each field
 //	{"reference": "a", "prediction": "x"}                 one row
 //	{"u1": "a", "u2": "b"}                                texts by id
-func (j *jsonTable) addOnlyObject(line int, members []Member) error {
-	// A map from words to their transliterations may well hold the word "text", but it has many other keys.
-	const mostFields = 32
+func (j *jsonTable) addOnlyObject(line int, members object) error {
 	value := func(key string) string {
-		if i := slices.IndexFunc(members, func(m Member) bool { return m.Key == key }); i >= 0 && len(members) <= 3 {
-			return members[i].Value
+		if i := slices.IndexFunc(members, func(m member) bool { return m.key == key }); i >= 0 && len(members) <= 3 {
+			return members[i].value
 		}
 		return " "
 	}
-	var known []Member
+	var known object
 	hasPath := false
-	for _, m := range members[:min(len(members), mostFields+1)] {
-		isParent := slices.ContainsFunc(j.names.all(), func(name string) bool { return strings.HasPrefix(name, m.Key+".") })
-		if hasPath = hasPath || isParent; len(members) <= mostFields && (isParent || j.names.isKnown(fieldKey(m.Key))) {
+	for _, m := range members[:min(len(members), mostRecordFields+1)] {
+		isParent := slices.ContainsFunc(j.names.all(), func(name string) bool { return strings.HasPrefix(name, m.key+".") })
+		if hasPath = hasPath || isParent; len(members) <= mostRecordFields && (isParent || j.names.isKnown(fieldKey(m.key))) {
 			known = append(known, m)
 		}
 	}
@@ -43,60 +41,64 @@ func (j *jsonTable) addOnlyObject(line int, members []Member) error {
 	case known == nil && allStartWith(members, '{'):
 		return j.addRowsByKey(members)
 	case known == nil:
-		j.addTextsByID(members)
-		return nil
-	case allStartWith(members, '{') && (!hasPath || !j.isRecord(members)):
+		return j.addTextsByID(members)
+	case hasPath && j.isRecord(members):
+	case allStartWith(members, '{'):
 		return j.addColumnsByKey(members)
-	case allStartWith(known, '[') && !j.isLines && !slices.ContainsFunc(known, func(m Member) bool { return fieldKey(m.Key) == latticeKey }):
+	case allStartWith(known, '[') && !j.isLines && !slices.ContainsFunc(known, func(m member) bool { return fieldKey(m.key) == latticeKey }):
 		return j.addLists(members, known)
 	}
 	j.table.singleObject = !j.isLines
-	j.table.sureNames = len(known) > 1 || isNoWord(fieldKey(known[0].Key))
 	return j.addObject(line, members)
 }
 
-func allStartWith(members []Member, first byte) bool {
-	return len(members) > 0 && !slices.ContainsFunc(members, func(m Member) bool { return m.Value[0] != first })
+func allStartWith(members object, first byte) bool {
+	return len(members) > 0 && !slices.ContainsFunc(members, func(m member) bool { return m.value[0] != first })
 }
 
 // isRecord reports whether a dotted path of the settings leads to a value in these members.
-func (j *jsonTable) isRecord(members []Member) bool {
-	return slices.ContainsFunc(members, func(m Member) bool {
+func (j *jsonTable) isRecord(members object) bool {
+	return slices.ContainsFunc(members, func(m member) bool {
 		return slices.ContainsFunc(j.names.all(), func(name string) bool {
-			rest, ok := strings.CutPrefix(name, m.Key+".")
-			return ok && follow(m.Value, rest) != ""
+			rest, ok := strings.CutPrefix(name, m.key+".")
+			if !ok {
+				return false
+			}
+			value := follow(m.value, rest)
+			return value != "" && (m.value[0] != '[' || value[0] != '[')
 		})
 	})
 }
 
-func (j *jsonTable) addTextsByID(members []Member) {
+func (j *jsonTable) addTextsByID(members object) error {
 	t := j.table
 	t.unnamed = true
 	ids, texts := t.addColumn(""), t.addColumn("")
 	for _, m := range members {
-		t.lines = append(t.lines, int32(m.Line))
-		t.set(ids, jsonQuote(m.Key))
-		t.set(texts, m.Value)
+		t.lines = append(t.lines, int32(m.line))
+		t.set(ids, jsonQuote(m.key))
+		t.set(texts, m.value)
 	}
+	return j.in.charge(valueCost * len(members))
 }
 
 func (j *jsonTable) addObjects(line int, array string) error {
-	for object := range inside(array) {
-		if object[0] != '{' {
+	for value := range inside(array) {
+		if value[0] != '{' {
 			return j.Errorf(problem.BadFormat, line, `each row of "data" must be an object; write the file with orient="records"`)
 		}
-		if err := j.addObject(line, appendMembers(j.members[:0], object, line, maxFields)); err != nil {
+		if err := j.addObject(line, splitObject(j.members[:0], value, line, maxFields)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j *jsonTable) addRowsByKey(members []Member) error {
+func (j *jsonTable) addRowsByKey(members object) error {
 	keys := make([]string, len(members))
 	for i, m := range members {
-		keys[i], j.members = m.Key, appendMembers(j.members[:0], m.Value, m.Line, maxFields)
-		if err := j.addObject(m.Line, j.members); err != nil {
+		keys[i], j.members = m.key, splitObject(j.members[:0], m.value, m.line, maxFields)
+		if err := j.addObject(m.line, j.members); err != nil {
 			return err
 		}
 	}
@@ -104,21 +106,24 @@ func (j *jsonTable) addRowsByKey(members []Member) error {
 	return nil
 }
 
-func (j *jsonTable) addColumnsByKey(members []Member) error {
+func (j *jsonTable) addColumnsByKey(members object) error {
 	var keys []string
-	var rows [][]Member
+	var rows []object
 	rowOf := map[string]int{}
 	for _, field := range members {
-		for _, m := range appendMembers(nil, field.Value, field.Line, MaxSegments) {
-			row, seen := rowOf[m.Key]
+		for _, m := range splitObject(nil, field.value, field.line, MaxSegments) {
+			row, seen := rowOf[m.key]
 			if !seen {
 				if len(keys) == MaxSegments {
 					return tooManyRows(j.Name)
 				}
-				row, rowOf[m.Key] = len(keys), len(keys)
-				keys, rows = append(keys, m.Key), append(rows, nil)
+				row, rowOf[m.key] = len(keys), len(keys)
+				keys, rows = append(keys, m.key), append(rows, nil)
 			}
-			rows[row] = append(rows[row], Member{field.Key, m.Value, field.Line})
+			if err := j.in.charge(3 * valueCost); err != nil {
+				return err
+			}
+			rows[row] = append(rows[row], member{field.key, m.value, field.line})
 		}
 	}
 	j.table.Unit = "row"
@@ -135,17 +140,17 @@ func (j *jsonTable) addSplit(line int, columns, index, data string) error {
 	var names []string
 	for name := range inside(columns) {
 		if names = append(names, jsonLabel(name)); len(names) > maxFields {
-			return tooManyCells(j.Name)
+			return tooManyFields(j.Name)
 		}
 	}
-	j.table.Unit, j.table.sureNames = "row", true
+	j.table.Unit = "row"
 	for row := range inside(data) {
 		j.members = j.members[:0]
 		number, cells := len(j.table.lines)+1, 0
 		if row[0] == '[' {
 			for value := range inside(row) {
 				if cells++; cells <= len(names) {
-					j.members = append(j.members, Member{names[cells-1], value, line})
+					j.members = append(j.members, member{names[cells-1], value, line})
 				}
 			}
 		}
@@ -173,38 +178,37 @@ func (j *jsonTable) addSplit(line int, columns, index, data string) error {
 }
 
 // addLists makes a row of each position in the lists. Other members, such as a score for the whole file, are left out.
-func (j *jsonTable) addLists(members, known []Member) error {
+func (j *jsonTable) addLists(members, known object) error {
 	length := func(list string) (n int) {
 		for range inside(list) {
 			n++
 		}
 		return n
 	}
-	t, rows := j.table, length(known[0].Value)
+	t, rows := j.table, length(known[0].value)
 	if rows > MaxSegments {
 		return tooManyRows(j.Name)
 	}
 	for _, m := range known {
-		if n := length(m.Value); n != rows {
-			return j.Errorf(problem.SegmentMismatch, m.Line, "the list %s has %s and %s has %d; give each list one item for each segment, "+
+		if n := length(m.value); n != rows {
+			return j.Errorf(problem.SegmentMismatch, m.line, "the list %s has %s and %s has %d; give each list one item for each segment, "+
 				"with a segment's several references in a list of their own. If this is one segment, name the file .jsonl",
-				message.Quote(m.Key), message.Count(n, "item"), message.Quote(known[0].Key), rows)
+				j.Quote(m.key), message.Count(n, "item"), j.Quote(known[0].key), rows)
 		}
 	}
-	t.Unit, t.sureNames = "item", len(known) > 1
+	t.Unit = "item"
 	for row := range rows {
 		t.lines = append(t.lines, int32(row+1))
 	}
 	for _, m := range members {
-		if m.Value[0] != '[' || length(m.Value) != rows {
+		if m.value[0] != '[' || length(m.value) != rows {
 			continue
 		}
-		c := t.addColumn(m.Key)
-		for value := range inside(m.Value) {
-			c.put(len(c.cells), value)
-		}
-		if j.cells += rows; j.cells > maxCells {
-			return tooManyCells(j.Name)
+		c := t.addColumn(m.key)
+		for value := range inside(m.value) {
+			if c.put(len(c.cells), value); len(value) > maxRowBytes {
+				return rowTooLargeError(t.Origin, len(c.cells))
+			}
 		}
 	}
 	return nil
@@ -232,59 +236,4 @@ func (j *jsonTable) addIndex(keys []string) {
 			c.put(row, key)
 		}
 	}
-}
-
-// addPaths makes a column of each dotted path that the settings name, such as translation.hi.
-func (t *table) addPaths(names FieldNames) {
-	for _, name := range names.all() {
-		if slices.ContainsFunc(t.columns, func(c *column) bool { return c.name == name }) {
-			continue
-		}
-		for _, parent := range t.columns {
-			rest, ok := strings.CutPrefix(name, parent.name+".")
-			if !ok {
-				continue
-			}
-			c := &column{name: name, key: fieldKey(name), json: true}
-			for i, cell := range parent.cells {
-				if value := follow(cell, rest); value != "" {
-					c.put(int(parent.rows[i]), value)
-				}
-			}
-			if c.cells != nil {
-				t.columns = append(t.columns, c)
-				break
-			}
-		}
-	}
-}
-
-// follow returns the value at a dotted path, or "". A step into a list is a position from 0.
-func follow(value, path string) string {
-	step, rest, goesOn := strings.Cut(path, ".")
-	found := ""
-	switch value[0] {
-	case '{':
-		for _, m := range appendMembers(nil, value, 0, maxFields) {
-			if m.Key == path {
-				return m.Value
-			}
-			if m.Key == step {
-				found = m.Value
-			}
-		}
-	case '[':
-		position := 0
-		for item := range inside(value) {
-			if strconv.Itoa(position) == step {
-				found = item
-				break
-			}
-			position++
-		}
-	}
-	if found == "" || !goesOn {
-		return found
-	}
-	return follow(found, rest)
 }

@@ -1,142 +1,126 @@
 package format
 
 import (
-	"context"
-	"encoding/json"
+	"bytes"
 	"errors"
 	"io"
 	"strings"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// jsonReader has encoding/json check a document value by value. Decoding into maps
-// would hide repeated keys and lose the lines, so values stay as substrings of the
-// text until a role needs them.
+// scanner reads JSON value by value. Decoding into maps would hide repeated keys and
+// lose the lines, so values stay as substrings of the text until a role needs them.
+type scanner struct {
+	jsontext.Decoder
+	text   string
+	buffer bytes.Buffer
+}
+
+// Repeated keys and half surrogates matter only in what is scored, so they are looked for there.
+var scanOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// bytesOf lends a string to jsontext, which reads a bytes.Buffer in place and never writes to it.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+func (s *scanner) start(text string) {
+	s.text, s.buffer = text, *bytes.NewBuffer(bytesOf(text))
+	s.Reset(&s.buffer, scanOptions...)
+}
+
+// more reports whether a value comes next, and not the end of a list, an object or the text.
+func (s *scanner) more() bool {
+	kind := s.PeekKind()
+	return kind != ']' && kind != '}' && kind != 0
+}
+
+func (s *scanner) value() (string, error) {
+	value, err := s.ReadValue()
+	end := int(s.InputOffset())
+	return s.text[end-len(value) : end], err
+}
+
+// jsonReader is a scanner over a file, which knows its line and words its errors.
 type jsonReader struct {
+	scanner
 	message.Origin
-	ctx     context.Context
-	text    string
-	decoder *json.Decoder
 	// newlines counts the line ends in text[:counted].
 	newlines, counted int
-	length            valueLength
-}
-
-// Member is one key of an object and its JSON value.
-type Member struct {
-	Key, Value string
-	Line       int
-}
-
-// valueLength has the decoder check a value and keep only its length.
-type valueLength int
-
-func (n *valueLength) UnmarshalJSON(value []byte) error {
-	*n = valueLength(len(value))
-	return nil
-}
-
-func newJSONReader(ctx context.Context, file message.Origin, text string) *jsonReader {
-	decoder := json.NewDecoder(contextReader{ctx, strings.NewReader(text)})
-	return &jsonReader{Origin: file, ctx: ctx, text: text, decoder: decoder}
-}
-
-// next is the offset of the next token, past any separator.
-func (r *jsonReader) next() int {
-	at := int(r.decoder.InputOffset())
-	for at < len(r.text) && strings.IndexByte(" \t\r\n,:", r.text[at]) >= 0 {
-		at++
-	}
-	return at
-}
-
-// peek returns the next token's first byte, or 0 at the end.
-func (r *jsonReader) peek() byte {
-	if at := r.next(); at < len(r.text) {
-		return r.text[at]
-	}
-	return 0
 }
 
 // line is the line of the next token.
 func (r *jsonReader) line() int {
-	if at := r.next(); at > r.counted && at < len(r.text) {
+	at := int(r.InputOffset())
+	for at < len(r.text) && (r.text[at] <= ' ' || r.text[at] == ',' || r.text[at] == ':') {
+		at++
+	}
+	if at > r.counted && at < len(r.text) {
 		r.newlines += strings.Count(r.text[r.counted:at], "\n")
 		r.counted = at
 	}
 	return r.newlines + 1
 }
 
-func (r *jsonReader) token() (json.Token, error) {
-	token, err := r.decoder.Token()
-	if err != nil {
-		return nil, r.explain(err)
-	}
-	return token, nil
+// bracket reads the bracket that comes next.
+func (r *jsonReader) bracket() error {
+	_, err := r.ReadToken()
+	return r.explain(err)
 }
 
-func (r *jsonReader) value() (string, error) {
-	if err := r.decoder.Decode(&r.length); err != nil {
-		return "", r.explain(err)
-	}
-	end := int(r.decoder.InputOffset())
-	return r.text[end-int(r.length) : end], nil
-}
-
-// object reads the object that comes next, with the line of each member.
-func (r *jsonReader) object() (members []Member, err error) {
-	if _, err := r.token(); err != nil {
+// appendObject reads the object that comes next. If withLines is not set, all members get the line of its start.
+func (r *jsonReader) appendObject(members object, withLines bool) (object, error) {
+	line := r.line()
+	if err := r.bracket(); err != nil {
 		return nil, err
 	}
-	for r.decoder.More() {
+	for r.more() {
 		if len(members) == MaxSegments {
 			return nil, tooManyRows(r.Name)
 		}
-		m := Member{Line: r.line()}
-		key, err := r.token()
-		if err != nil {
-			return nil, err
+		if withLines {
+			line = r.line()
 		}
-		m.Key, _ = key.(string)
-		if m.Value, err = r.value(); err != nil {
-			return nil, err
+		key, keyErr := r.value()
+		value, err := r.value()
+		if keyErr != nil || err != nil {
+			return nil, r.explain(errors.Join(keyErr, err))
 		}
-		members = append(members, m)
+		members = append(members, member{jsonString(key), value, line})
 	}
-	_, err = r.token()
-	return members, err
+	return members, r.bracket()
+}
+
+// end refuses anything after the last value.
+func (r *jsonReader) end() error {
+	line := r.line()
+	switch _, err := r.ReadToken(); {
+	case err == nil:
+		return r.Errorf(problem.BadFormat, line, "there is more after the JSON array; write one array, or one object on each line")
+	case err != io.EOF: //nolint:errorlint // A wrapped EOF is a file that is cut short.
+		return r.explain(err)
+	}
+	return nil
 }
 
 // explain rewrites a decoder's error, whose own text quotes the input.
 func (r *jsonReader) explain(err error) error {
-	if r.ctx.Err() != nil {
-		return r.ctx.Err()
+	if err == nil {
+		return nil
 	}
+	line := r.line()
 	cause := "this is not valid JSON; look for a comment, a code fence, or a stray or missing quote, comma or bracket, " +
 		"or name another format with " + message.Format
-	switch {
+	switch syntax, _ := errors.AsType[*jsontext.SyntacticError](err); {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		cause = "the JSON stops before its end, so the file is cut short; write it again"
-	case strings.Contains(err.Error(), "exceeded max depth"):
+	case syntax != nil && strings.Contains(syntax.Err.Error(), "exceeded max depth"):
 		cause = "the JSON is nested too deeply; keep each row to strings and lists of strings"
+	case syntax != nil:
+		line = lineAt(r.text, int(syntax.ByteOffset))
 	}
-	return r.Errorf(problem.BadFormat, r.line(), "%s", cause)
-}
-
-// ReadObject reads a text that must be one JSON object, and keeps the order and the repeats of its keys.
-func ReadObject(name, text string) ([]Member, error) {
-	r := newJSONReader(context.Background(), message.Origin{Name: name, Unit: "line"}, text)
-	if r.peek() != '{' {
-		return nil, r.Errorf(problem.BadFormat, r.line(), `the file must be one JSON object, such as {"language": "hi"}`)
-	}
-	members, err := r.object()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := r.decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, r.Errorf(problem.BadFormat, r.line(), "there is more after the JSON object; keep one object")
-	}
-	return members, nil
+	return r.Errorf(problem.BadFormat, line, "%s", cause)
 }

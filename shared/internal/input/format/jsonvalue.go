@@ -1,12 +1,11 @@
 package format
 
 import (
-	"encoding/json"
 	"iter"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // withoutNaN writes null for NaN and Infinity. They are not JSON, but Python
@@ -24,7 +23,7 @@ func withoutNaN(text string) string {
 			inString = !inString
 		case inString && text[i] == '\\':
 			i++
-		case !inString && i >= copied:
+		case !inString && i >= copied && (text[i] == 'N' || text[i] == 'I' || text[i] == '-'):
 			for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
 				if strings.HasPrefix(text[i:], word) {
 					mended.WriteString(text[copied:i])
@@ -40,39 +39,49 @@ func withoutNaN(text string) string {
 
 // The functions below take apart values that the decoder has already checked.
 
-// appendMembers splits an object, several times faster than the decoder gives its
-// tokens. It stops once there are more than most members.
-func appendMembers(members []Member, object string, line, most int) []Member {
-	for rest := strings.TrimSpace(object[1 : len(object)-1]); rest != "" && len(members) <= most; {
-		var key, value string
-		key, rest = cutValue(rest)
-		value, rest = cutValue(rest)
-		members = append(members, Member{Key: jsonString(key), Value: value, Line: line})
-	}
-	return members
+// member is one key of an object and its JSON value.
+type member struct {
+	key, value string
+	line       int
 }
 
-// cutValue splits the inside of an object at the colon or comma after its first value.
-func cutValue(text string) (value, rest string) {
-	for i, depth := 0, 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			for i++; text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		case ':', ',':
-			if depth == 0 {
-				return strings.TrimSpace(text[:i]), text[i+1:]
+// object is the members of a JSON object, in order and with any repeats.
+type object []member
+
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// inside yields the values in an array, or the keys and values in turn of an object.
+func inside(container string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		s := scanners.Get().(*scanner)
+		s.start(container)
+		for _, err := s.ReadToken(); err == nil && s.more(); {
+			var value string
+			if value, err = s.value(); err != nil || !yield(value) {
+				break
 			}
 		}
+		s.start("") // Or the pool would keep the file alive.
+		scanners.Put(s)
 	}
-	return strings.TrimSpace(text), ""
+}
+
+// splitObject appends an object's members, and stops once there are more than most. Any other value has none.
+func splitObject(members object, value string, line, most int) object {
+	if value[0] != '{' {
+		return members
+	}
+	key := ""
+	for item := range inside(value) {
+		if key == "" {
+			key = item
+			continue
+		}
+		if members, key = append(members, member{jsonString(key), item, line}), ""; len(members) > most {
+			break
+		}
+	}
+	return members
 }
 
 // isNull reports whether a JSON cell is null or not there.
@@ -83,16 +92,16 @@ func jsonString(value string) string {
 	if !strings.Contains(value, `\`) {
 		return value[1 : len(value)-1]
 	}
-	var text string
-	_ = json.Unmarshal([]byte(value), &text) // Valid, so it cannot fail.
-	return text
+	text, _ := jsontext.AppendUnquote(nil, bytesOf(value)) // It fails only for half a pair, which it reads as U+FFFD.
+	return string(text)
 }
 
+// jsonLabel returns a string's text, a number or a boolean as it is written, and "" for any other value.
 func jsonLabel(value string) string {
-	switch value[0] {
-	case '"':
+	switch {
+	case strings.HasPrefix(value, `"`):
 		return jsonString(value)
-	case '[', '{', 'n':
+	case isNull(value) || value == repeatedKey || value[0] == '[' || value[0] == '{':
 		return ""
 	}
 	return value
@@ -105,6 +114,8 @@ func jsonKind(value string) string {
 		return "a list with something other than strings in it"
 	case '{':
 		return "an object"
+	case repeatedKey[0]:
+		return "under a key that its object has twice"
 	case 't', 'f':
 		return "true or false"
 	}
@@ -113,82 +124,45 @@ func jsonKind(value string) string {
 
 // jsonTexts appends a string, or the strings of a list.
 func jsonTexts(texts []string, value string) (_ []string, ok bool) {
-	if value[0] == '"' {
+	if strings.HasPrefix(value, `"`) {
 		return append(texts, jsonString(value)), true
 	}
-	var items []*string
-	if json.Unmarshal([]byte(value), &items) != nil {
+	if !strings.HasPrefix(value, "[") {
 		return texts, false
 	}
-	for _, item := range items {
-		if item == nil {
+	for item := range inside(value) {
+		if item[0] != '"' {
 			return texts, false
 		}
-		texts = append(texts, *item)
+		texts = append(texts, jsonString(item))
 	}
 	return texts, true
 }
 
 // jsonLattice reads a list of slots, each a spelling or a list of spellings.
 func jsonLattice(value string) (slots [][]string, ok bool) {
-	var items []json.RawMessage
-	if json.Unmarshal([]byte(value), &items) != nil {
+	if value[0] != '[' {
 		return nil, false
 	}
-	slots = make([][]string, len(items))
-	for i, item := range items {
-		if slots[i], ok = jsonTexts(nil, string(item)); !ok || len(slots[i]) == 0 {
+	slots = [][]string{}
+	for item := range inside(value) {
+		slot, ok := jsonTexts(nil, item)
+		if !ok || len(slot) == 0 {
 			return nil, false
 		}
+		slots = append(slots, slot)
 	}
 	return slots, true
 }
 
 // hasHalfPair reports whether a value spells a surrogate that is not one of a pair.
-// encoding/json would read it as U+FFFD, so that two different halves would match.
+// It would be read as U+FFFD, so that two different halves would match.
 func hasHalfPair(value string) bool {
-	unit := func(escape string) rune {
-		if len(escape) < 6 || escape[:2] != `\u` || escape[2]|0x20 != 'd' {
-			return 0
-		}
-		n, _ := strconv.ParseUint(escape[2:6], 16, 16)
-		return rune(n)
-	}
-	for {
-		at := strings.IndexByte(value, '\\')
-		if at < 0 || at+2 > len(value) {
-			return false
-		}
-		value = value[at:]
-		r := unit(value)
-		switch {
-		case !utf16.IsSurrogate(r):
-			value = value[2:]
-		case utf16.DecodeRune(r, unit(value[6:])) == utf8.RuneError:
-			return true
-		default:
-			value = value[12:]
-		}
-	}
-}
-
-// inside yields the values in an array, or the keys and values in turn of an object.
-func inside(value string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for rest := strings.TrimSpace(value[1 : len(value)-1]); rest != ""; {
-			var item string
-			if item, rest = cutValue(rest); !yield(item) {
-				return
-			}
-		}
-	}
+	return (strings.Contains(value, `\ud`) || strings.Contains(value, `\uD`)) && !jsontext.Value(bytesOf(value)).IsValid(jsontext.AllowDuplicateNames(true))
 }
 
 // jsonQuote writes a text as a JSON string.
 func jsonQuote(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-		return `"` + text + `"`
-	}
-	quoted, _ := json.Marshal(text) // A string always marshals.
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text) // It fails only for bytes that are not UTF-8.
 	return string(quoted)
 }

@@ -17,7 +17,7 @@ const (
 
 	// The rest keep a file from taking many times its size in memory.
 	maxFields   = 16_384 // as wide as a worksheet can be
-	maxCells    = 50_000_000
+	maxNumbered = 200
 	maxRowBytes = 16 << 20
 	maxXMLDepth = 100
 )
@@ -26,9 +26,8 @@ func tooManyRows(name string) error {
 	return problem.Errorf(problem.TooLarge, "%s is over the limit of 5 million segments; split it", name)
 }
 
-func tooManyCells(name string) error {
-	return problem.Errorf(problem.TooLarge,
-		"%s is over the limit of 16,384 fields or 50 million values; leave out the fields that are not scored", name)
+func tooManyFields(name string) error {
+	return problem.Errorf(problem.TooLarge, "%s is over the limit of 16,384 fields; leave out the fields that are not scored", name)
 }
 
 // TooManyMembers is the error for a folder or an archive of more than [MaxMembers] files.
@@ -52,7 +51,7 @@ func tooLongError(file message.Origin, line int) error {
 }
 
 func rowTooLargeError(file message.Origin, line int) error {
-	return file.Errorf(problem.TooLarge, line, "the row is over the limit of 16 MiB; split it into shorter segments")
+	return file.Errorf(problem.TooLarge, line, "a value is over the limit of 16 MiB; shorten it, or leave it out if it is not scored")
 }
 
 func tooLong(text string) bool {

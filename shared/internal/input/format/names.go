@@ -30,13 +30,34 @@ var (
 	// metadataKeys name fields that hold strings and are never a prediction.
 	metadataKeys = []string{
 		"lang", "language", "locale", "sourcelang", "targetlang", "sourcelanguage", "targetlanguage", "srclang", "tgtlang",
-		"script", "speaker", "speakerid", "clientid", "gender", "age", "accent", "dialect", "state", "district", "domain",
-		"split", "dataset", "docid", "audio", "wav", "image", "url", "duration", "offset", "start", "end", "date",
+		"script", "clientid", "gender", "age", "accent", "dialect", "state", "district", "domain",
+		"split", "dataset", "docid", "audio", "wav", "image", "url", "date",
 		"timestamp", "score", "confidence", "taskname", "pnc", "note", "notes", "remarks", "comment", "comments",
 	}
 )
 
-const latticeKey = "lattice"
+// The names of the fields of a turn.
+var (
+	recordingKeys = []string{
+		"sessionid", "session", "recordingid", "recording", "recid", "meetingid", "meeting", "callid", "call", "conversationid", "conversation", "fileid",
+	}
+	speakerKeys = []string{"speaker", "speakerid", "speakerlabel", "spk", "spkid"}
+	startKeys   = []string{"starttime", "start", "begintime", "begin", "offset"}
+	endKeys     = []string{"endtime", "end"}
+	// audioKeys name ids that may be a recording's.
+	audioKeys = []string{"audiofilepath", "audiofilename", "filename", "file", "path", "audio"}
+	turnKeys  = slices.Concat(recordingKeys, speakerKeys, startKeys, endKeys, []string{"duration", "channel"})
+)
+
+const (
+	latticeKey  = "lattice"
+	wordsKey    = "words"
+	keywordsKey = "keywords"
+)
+
+func isMetadata(key string) bool {
+	return slices.Contains(metadataKeys, key) || slices.Contains(turnKeys, key) || key == keywordsKey
+}
 
 // fieldKey drops what does not matter in a field's name: case, spaces,
 // underscores, hyphens and dots.
@@ -100,7 +121,7 @@ func (n FieldNames) isKnown(key string) bool {
 
 // isOther reports whether a field of this key is one that the settings ask for, or a usual one that has no role.
 func (n FieldNames) isOther(key string) bool {
-	return slices.Contains(metadataKeys, key) || slices.ContainsFunc(n.Others, func(name string) bool { return answersTo(key, name) })
+	return isMetadata(key) || slices.ContainsFunc(n.Others, func(name string) bool { return answersTo(key, name) })
 }
 
 func answersTo(key, name string) bool {
@@ -124,10 +145,4 @@ func (n FieldNames) withoutNumbers() FieldNames {
 		}
 	}
 	return n
-}
-
-// isNoWord reports whether a known name is one that would hardly stand alone in a row of text.
-func isNoWord(key string) bool {
-	ordinary := []string{"key", "file", "path", "text", "sentence", "target", "input", "output", "source", "sources", "translation", "transcript"}
-	return isKnownField(key) && !slices.Contains(ordinary, key)
 }

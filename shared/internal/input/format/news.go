@@ -13,36 +13,69 @@ import (
 // newsName is one word in a corpus or a results file of the Named Entities
 // Workshop's transliteration task.
 type newsName struct {
-	ID      string       `xml:"ID,attr"`
-	Sources []string     `xml:"SourceName"`
-	Targets []newsTarget `xml:"TargetName"`
+	ID      string
+	Sources []string
+	Targets []newsTarget
 }
 
 type newsTarget struct {
-	ID   string `xml:"ID,attr"`
-	Text string `xml:",chardata"`
-	rank int
+	ID, Text string
+	rank     int
 }
 
 // parseNEWS makes a row of each Name element.
 func parseNEWS(in *source) (*Records, error) {
+	if !strings.Contains(in.text, "SourceName") && !strings.Contains(in.text, "TargetName") {
+		return nil, in.unknownXML()
+	}
 	s := in.newRecords()
-	err := in.walkXML(func(x *xmlReader, token xml.Token) error {
-		start, ok := token.(xml.StartElement)
-		if !ok || start.Name.Local != "Name" {
-			return nil
+	var name *newsName
+	line := 0
+	err := in.walkXML("a SourceName or a TargetName in a Name", func(x *xmlReader, token xml.Token) (err error) {
+		switch token := token.(type) {
+		case xml.StartElement:
+			var text string
+			switch tag := token.Name.Local; {
+			case tag == "Name" && name == nil:
+				name, line = &newsName{ID: attribute(token, "ID")}, x.line()
+			case tag == "SourceName" && name != nil:
+				text, err = x.text()
+				name.Sources = append(name.Sources, text)
+			case tag == "TargetName" && name != nil:
+				text, err = x.text()
+				name.Targets = append(name.Targets, newsTarget{ID: attribute(token, "ID"), Text: text})
+			}
+		case xml.EndElement:
+			if token.Name.Local == "Name" && name != nil {
+				err, name = s.addName(line, *name), nil
+			}
 		}
-		line := x.line()
-		var name newsName
-		if err := x.DecodeElement(&name, &start); err != nil {
-			return err
-		}
-		return s.addName(line, name)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s, s.finishNames()
+	if s.Len == 0 {
+		return nil, in.unknownXML()
+	}
+	// The IDs stay only if they tell every Name apart. The source words can join the rows without them.
+	if _, _, repeated := FirstRepeat(s.IDs); repeated || slices.Contains(s.IDs, "") {
+		s.IDs = nil
+	}
+	return s, nil
+}
+
+func (in *source) unknownXML() error {
+	if err := in.walkXML("an element", func(x *xmlReader, token xml.Token) error {
+		if _, ok := token.(xml.StartElement); ok {
+			return x.skip()
+		}
+		return nil
+	}); err != nil && mayBeXML(in) {
+		return err
+	}
+	return problem.Errorf(problem.BadFormat, "%s is not PAGE, ALTO, hOCR, a WMT test set or a NEWS transliteration file; "+
+		"export its text as JSON Lines, a table or plain lines", in.Name)
 }
 
 func (s *Records) addName(line int, name newsName) error {
@@ -83,17 +116,4 @@ func rankTargets(targets []newsTarget) (texts []string, ok bool) {
 		texts = append(texts, strings.TrimSpace(target.Text))
 	}
 	return texts, ok || !numbered
-}
-
-// finishNames keeps the IDs only if they tell every Name apart. The source words
-// can join the rows without them.
-func (s *Records) finishNames() error {
-	if s.Len == 0 {
-		return problem.Errorf(problem.BadFormat, "%s is XML, but not PAGE, ALTO, hOCR, a WMT test set or a NEWS transliteration file; "+
-			"export its text as JSON Lines, a table or plain lines", s.Name)
-	}
-	if _, _, repeated := FirstRepeat(s.IDs); repeated || slices.Contains(s.IDs, "") {
-		s.IDs = nil
-	}
-	return nil
 }

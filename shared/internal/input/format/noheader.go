@@ -37,7 +37,7 @@ func (g *grid) numberedTable() (*table, error) {
 			width = max(width, min(row.width(), len(top.cells)+1))
 		}
 	}
-	t := &table{Origin: g.Origin, sureNames: true}
+	t := &table{Origin: g.Origin}
 	places := make([]int, width)
 	for i := range places {
 		places[i] = i
@@ -143,9 +143,9 @@ func (g *grid) doubtsIDs(rows []gridRow, places []int) bool {
 }
 
 func (g *grid) unknownHeader(first gridRow) error {
-	cells := ""
-	if !g.Secret && all(first.cells, isIdentifier) {
-		cells = " (" + message.List(first.cells[:first.width()]) + ")"
+	var cells problem.Text
+	if all(first.cells, isIdentifier) {
+		cells = problem.Phrase(" (%s)", problem.List(first.cells[:first.width()], g.From())).Or("")
 	}
 	return g.Errorf(problem.BadFormat, first.line,
 		"the first row%s names no known field, and the table is not plainly ids and texts; start it with a header such as "+

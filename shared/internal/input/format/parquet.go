@@ -24,7 +24,6 @@ type parquetFile struct {
 	data  *io.SectionReader
 	file  *parquet.File
 	table *table
-	cells int
 }
 
 // watchedReader remembers a failure to read, which is transient and no fault of the file.
@@ -58,6 +57,7 @@ func parseParquet(in *source) (t *table, err error) {
 			t, err = nil, fmt.Errorf("reading %s: %w", in.Name, watched.err)
 		}
 	}()
+	in.paid -= int64(len(in.Content)) // The caller does not count the bytes of a format that seeks.
 	p := parquetFile{in: in, data: io.NewSectionReader(watched, 0, data.Size())}
 	if err := p.checkFooter(); err != nil {
 		return nil, err
@@ -68,7 +68,10 @@ func parseParquet(in *source) (t *table, err error) {
 	if p.file.NumRows() > MaxSegments {
 		return nil, tooManyRows(in.Name)
 	}
-	p.table = &table{Origin: in.origin, json: true, sureNames: true, lines: make([]int32, p.file.NumRows())}
+	if err := in.charge(valueCost * int(max(0, p.file.NumRows()))); err != nil {
+		return nil, err
+	}
+	p.table = &table{Origin: in.origin, account: in.account, json: true, lines: make([]int32, p.file.NumRows())}
 	p.table.Unit = "row"
 	for i := range p.table.lines {
 		p.table.lines[i] = int32(i + 1)
@@ -83,6 +86,10 @@ func parseParquet(in *source) (t *table, err error) {
 
 // addLeaves adds the columns of values under c. A field of a struct is named by its dotted path.
 func (p *parquetFile) addLeaves(c *parquet.Column, name string) error {
+	const longestName = 1000
+	if len(name) > longestName {
+		return problem.Errorf(problem.TooLarge, "%s is over the limit of 1,000 bytes for the name of a column; shorten the names", p.in.Name)
+	}
 	if c.Leaf() {
 		return p.addLeaf(c, name)
 	}
@@ -103,14 +110,15 @@ func (p *parquetFile) addLeaves(c *parquet.Column, name string) error {
 func (p *parquetFile) addLeaf(leaf *parquet.Column, name string) error {
 	const mostLabelBytes = 200
 	if len(p.table.columns) == maxFields {
-		return tooManyCells(p.in.Name)
+		return tooManyFields(p.in.Name)
 	}
 	c := p.table.addColumn(name)
 	kind, logical := leaf.Type().Kind(), leaf.Type().LogicalType()
 	isText := kind == parquet.ByteArray && logical != nil && logical.String() == "STRING"
 	isNamed := slices.ContainsFunc(p.in.Fields.all(), func(n string) bool { return answersTo(c.key, n) })
 	// Old writers store text as plain bytes, as audio is stored, so there only the name can tell.
-	isNeeded := isNamed || p.in.Fields.isText(c.key) || c.key == "offset" || isKnownField(c.key) && (isText || kind != parquet.ByteArray)
+	isNeeded := isNamed || p.in.Fields.isText(c.key) || slices.Contains(turnKeys, c.key) && (isText || kind != parquet.ByteArray) ||
+		isText && (c.key == keywordsKey || c.key == wordsKey && leaf.MaxRepetitionLevel() == 0) || isKnownField(c.key) && (isText || kind != parquet.ByteArray)
 	if !isNeeded {
 		var stored int64
 		for _, group := range p.file.Metadata().RowGroups {
@@ -130,7 +138,7 @@ func (p *parquetFile) addLeaf(leaf *parquet.Column, name string) error {
 
 func (p *parquetFile) readColumn(leaf *parquet.Column, c *column) error {
 	var row []parquet.Value
-	rows := 0
+	rows, rowBytes := 0, 0
 	finishRow := func() error {
 		if len(row) == 0 {
 			return nil
@@ -139,11 +147,11 @@ func (p *parquetFile) readColumn(leaf *parquet.Column, c *column) error {
 			return errDamaged
 		}
 		cell := parquetCell(leaf, row)
-		if row = row[:0]; !utf8.ValidString(cell) || strings.Contains(cell, `\u0000`) {
+		if row, rowBytes = row[:0], 0; !utf8.ValidString(cell) || strings.Contains(cell, `\u0000`) {
 			return p.table.Errorf(problem.BadEncoding, rows, "the field %s is not UTF-8 text; write it as a column of strings", p.table.quoteField(c))
 		}
 		c.put(rows-1, cell)
-		return nil
+		return p.in.charge(len(cell) / 2) // The page has been charged, but this is a copy, perhaps with escapes.
 	}
 	pages := leaf.Pages()
 	defer pages.Close()
@@ -165,12 +173,16 @@ func (p *parquetFile) readColumn(leaf *parquet.Column, c *column) error {
 					}
 				}
 				// A dictionary can repeat one long text in every row, which the sizes of the pages do not show.
-				if page.Dictionary() != nil && value.Kind() == parquet.ByteArray {
-					if err := p.in.Reserve(int64(len(value.ByteArray()))); err != nil {
+				size := leaf.MaxRepetitionLevel()
+				if kind := value.Kind(); kind == parquet.ByteArray || kind == parquet.FixedLenByteArray {
+					size += len(value.ByteArray())
+				}
+				if page.Dictionary() != nil {
+					if err := p.in.charge(size); err != nil {
 						return err
 					}
 				}
-				if row = append(row, value.Clone()); len(row) > MaxCharacters {
+				if row, rowBytes = append(row, value.Clone()), rowBytes+size; len(row) > MaxCharacters || rowBytes > maxRowBytes {
 					return rowTooLargeError(p.table.Origin, rows+1)
 				}
 			}

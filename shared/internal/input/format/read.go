@@ -25,7 +25,7 @@ type File struct {
 	// References is the first file of references, when predictions are read. Fields that
 	// both files have came with the benchmark, so they are not the prediction.
 	References *Records
-	// Reserve is called before a parser unpacks that many more bytes. It returns an error if they are over a limit.
+	// Reserve charges the budget for what the file costs beyond its bytes. It returns an error past a limit.
 	Reserve func(bytes int64) error
 }
 
@@ -36,6 +36,9 @@ type source struct {
 	origin message.Origin
 	// text is Content, decoded. It is not set for a binary format.
 	text string
+	// start is the top of the text without leading space, which is enough to recognise a format.
+	start string
+	*account
 	// format is nil for a file of no known format, which is read as lines.
 	format     *format
 	isFallback bool
@@ -87,7 +90,7 @@ func ReadBoth(ctx context.Context, f File) (references, predictions *Records, er
 	}
 	for _, s := range []*Records{references, predictions} {
 		if err == nil {
-			err = s.check()
+			err = in.accept(s)
 		}
 	}
 	if err != nil {
@@ -99,7 +102,7 @@ func ReadBoth(ctx context.Context, f File) (references, predictions *Records, er
 
 // open decodes a file and settles its format.
 func open(ctx context.Context, f File) (*source, error) {
-	in := &source{File: f, ctx: ctx, known: formats, origin: message.Origin{Name: f.Name, Unit: "line", Secret: f.Role != Prediction}}
+	in := &source{File: f, ctx: ctx, account: newAccount(f), known: formats, origin: message.Origin{Name: f.Name, Unit: "line", Secret: f.Role != Prediction}}
 	candidates, isFallback := f.Choice.candidates(f.Name, f.Role)
 	if len(candidates) == 1 && candidates[0].binary {
 		if !isFallback || candidates[0].admits(in) {
@@ -109,17 +112,28 @@ func open(ctx context.Context, f File) (*source, error) {
 		candidates = nil
 	}
 	var err error
-	if in.text, err = Decode(f.Name, f.Content); err != nil || candidates == nil {
-		return in, err
+	if in.text, err = Decode(f.Name, f.Content); err != nil {
+		return nil, err
 	}
-	chosen := candidates[len(candidates)-1]
-	if i := slices.IndexFunc(candidates[:len(candidates)-1], func(f *format) bool { return f.recognises(in) }); i >= 0 {
-		chosen = candidates[i]
+	const startBytes = 16 << 10
+	in.start = strings.TrimLeft(in.text, " \t\r\n")
+	in.start = in.start[:min(len(in.start), startBytes)]
+	if candidates != nil {
+		last := len(candidates) - 1
+		chosen := candidates[last]
+		if i := slices.IndexFunc(candidates[:last], func(f *format) bool { return f.recognises(in) }); i >= 0 {
+			chosen = candidates[i]
+		}
+		if !isFallback || chosen.mayHold(in) {
+			in.format, in.isFallback = chosen, isFallback
+		}
 	}
-	if !isFallback || chosen.mayHold(in) {
-		in.format, in.isFallback = chosen, isFallback
+	for i := 0; in.format == nil && i < len(formats); i++ {
+		if formats[i].claims != nil && formats[i].claims(in) {
+			in.format = &formats[i]
+		}
 	}
-	return in, nil
+	return in, in.admit()
 }
 
 func (f *format) mayHold(in *source) bool {
@@ -142,7 +156,7 @@ func (in *source) read() (s *Records, err error) {
 		s, err = in.format.records(in)
 	}
 	if err == nil {
-		err = s.check()
+		err = in.accept(s)
 	}
 	if err != nil {
 		return nil, in.explain(err)
@@ -160,7 +174,7 @@ func (in *source) explain(err error) error {
 	}
 	if p := problem.As(err); p != nil && p.Code == problem.BadFormat && in.isFallback && in.format.name != "whole" {
 		return problem.Errorf(p.Code, "%s. It was read as %s because of %s, which also takes two formats, as in lines,%[2]s, "+
-			"for the references and the predictions", p.Message, in.Choice.fallback, message.Format)
+			"for the references and the predictions", p, in.Choice.fallback, message.Format)
 	}
 	return err
 }
@@ -183,34 +197,40 @@ func (f *format) orRename() string {
 	return " (or end the name in ." + f.extensions[0] + ")"
 }
 
-// check refuses rows that are over the limits, and text that still holds a program's notation.
-func (s *Records) check() error {
-	if err := s.CheckLimits(); err != nil || s.FormatGuessed || s.Verbatim || s.Role == Source {
+// accept is the one way out of every parser. It charges the rows' text to the budget,
+// and refuses rows that are over the limits or that could be read in two ways.
+func (in *source) accept(s *Records) error {
+	if err := in.cover(s.size()); err != nil {
+		return err
+	}
+	if err := s.CheckLimits(); err != nil || s.Verbatim {
 		return err
 	}
 	if s.Role == Prediction && s.table != nil && s.table.singleObject && len(s.Row(0)) > 1 {
 		return s.ErrorAt(problem.BadFormat, 0, "the list of predictions could be %d segments or one segment's candidates; "+
 			"write one object for each segment, in a .jsonl file", len(s.Row(0)))
 	}
-	if found := structure.Find(s.FirstTexts(), nil, structure.Field); found != nil {
+	if s.Role == Reference {
+		if err := in.refuseIgnoreMarks(s); err != nil {
+			return err
+		}
+	}
+	if found := structure.Find(s.FirstTexts(), nil, structure.Field); found != nil && !s.FormatGuessed && s.Role != Source {
 		return s.ErrorAt(problem.BadFormat, found.Row, "the %ss %s, which would be scored as words; %s", s.Role, found.What, found.Cure)
 	}
 	return nil
 }
 
-// start returns the top of the text without leading space, which is enough to recognise a format.
-func (in *source) start() string {
-	const size = 16 << 10
-	text := strings.TrimLeft(in.text, " \t\r\n")
-	return text[:min(len(text), size)]
-}
-
 // firstLinesPass reports whether the first lines all pass a test, and there are at least
 // fewest of them. It skips blank lines and NIST's comments.
 func (in *source) firstLinesPass(fewest int, pass func(line string) bool) bool {
-	const most = 50
+	const most, mostBytes = 50, 4 << 20
+	top := in.text
+	if len(top) > mostBytes {
+		top = top[:strings.LastIndexByte(top[:mostBytes], '\n')+1]
+	}
 	n := 0
-	for _, line := range nistLines(in.text) {
+	for _, line := range nistLines(top) {
 		if !pass(line) {
 			return false
 		}
@@ -223,8 +243,10 @@ func (in *source) firstLinesPass(fewest int, pass func(line string) bool) bool {
 
 func (in *source) newRecords() *Records { return &Records{Origin: in.origin, Role: in.Role} }
 
-// reader returns the text as a stream that ends with an error once the context is done.
-func (in *source) reader() io.Reader { return ContextReader(in.ctx, strings.NewReader(in.text)) }
+// newPages is newRecords for a format whose rows are whole pages or recordings.
+func (in *source) newPages() *Records {
+	return &Records{Origin: in.origin, Role: in.Role, Multiline: true}
+}
 
 // ContextReader stops a long read, and so any parser behind it, when ctx ends.
 func ContextReader(ctx context.Context, r io.Reader) io.Reader { return contextReader{ctx, r} }

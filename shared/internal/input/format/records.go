@@ -1,8 +1,7 @@
 package format
 
 import (
-	"fmt"
-
+	"github.com/tula-eval/tula/shared/internal/document"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -62,6 +61,12 @@ type Records struct {
 	TimedWords bool
 	// NoWords is set if the rows say only who spoke when, as in RTTM. Their texts are empty.
 	NoWords bool
+	// Turns is set if the rows can only be turns of conversations, and not segments of their own.
+	Turns bool
+	// JSON is set for a file of JSON, in which ids may never repeat.
+	JSON bool
+	// Multiline is set if each text is a page or a recording that still has its line breaks.
+	Multiline bool
 
 	// texts holds every row's texts in turn, and ends says where each row stops.
 	// While each row has exactly one text, ends is nil.
@@ -73,6 +78,8 @@ type Records struct {
 	files []string
 	// table holds the file's fields, if it has any.
 	table *table
+	// sample is the first record of a JSON file.
+	sample object
 }
 
 // Span says where in a recording some words stand, and who said them. A file may leave out any part of it.
@@ -97,6 +104,8 @@ type Extra struct {
 	Turns []Turn
 	// Keywords is the row's field of that name.
 	Keywords []string
+	// Tables is the tables of a page in Markdown or HTML.
+	Tables []document.Table
 }
 
 // Add appends a row.
@@ -176,8 +185,11 @@ func (s *Records) Place(i int) string {
 
 // ErrorAt makes an error about one row.
 func (s *Records) ErrorAt(code problem.Code, row int, format string, args ...any) error {
-	return problem.Errorf(code, "%s: %s", s.Place(row), fmt.Sprintf(format, args...))
+	return problem.Errorf(code, "%s: %s", s.Place(row), problem.Phrase(format, args...))
 }
+
+// quoteSetting puts the value of a setting, which is no secret, into a message.
+func quoteSetting(value string) problem.Text { return problem.Quote(value, problem.Own) }
 
 // Cut drops the rows past the first n.
 func (s *Records) Cut(n int) {

@@ -34,7 +34,7 @@ func (t *table) find(keys []string, taken ...*column) (*column, error) {
 func (t *table) repeatedField(a, b *column) error {
 	return problem.Errorf(problem.BadFormat,
 		"%s has the fields %s and %s, which count as the same name; rename one, or number them, as in ref1 and ref2",
-		t.Name, message.Quote(a.name), message.Quote(b.name))
+		t.Name, t.quoteField(a), t.quoteField(b))
 }
 
 // findNamed returns the column that a setting names, or nil. Its exact spelling
@@ -56,6 +56,9 @@ func (t *table) findNumbered(keys []string, taken ...*column) ([]*column, error)
 			if (c.key == key || unnumbered(c.key) == key) && !slices.Contains(taken, c) {
 				found = append(found, c)
 			}
+		}
+		if len(found) > maxNumbered {
+			return nil, problem.Errorf(problem.TooLarge, "%s is over the limit of 200 numbered fields; put the references or candidates in a list", t.Name)
 		}
 		rank := func(c *column) int {
 			if n, err := strconv.Atoi(c.key[len(key):]); err == nil {
@@ -93,7 +96,7 @@ func (t *table) findTexts(name, setting string, keys []string, taken ...*column)
 }
 
 func (t *table) noSuchField(name, setting string) error {
-	return problem.Errorf(problem.BadSettings, "%s has no field %s, which %s names; %s", t.Name, message.Quote(name), setting, t.describeFields())
+	return problem.Errorf(problem.BadSettings, "%s has no field %s, which %s names; %s%s", t.Name, quoteSetting(name), setting, t.describeFields(), t.describePaths())
 }
 
 // referenceColumns finds the references, in any column but the predictions'.
@@ -104,7 +107,7 @@ func (t *table) referenceColumns(names FieldNames, predictions ...*column) ([]*c
 	}
 	if slices.ContainsFunc(columns, func(c *column) bool { return slices.Contains(predictions, c) }) {
 		return nil, problem.Errorf(problem.BadSettings, "%s: the field %s would be both reference and prediction; name two fields with %s and %s",
-			t.Name, message.Quote(columns[0].name), message.RefField, message.PredField)
+			t.Name, t.quoteField(columns[0]), message.RefField, message.PredField)
 	}
 	switch {
 	case columns != nil:
@@ -113,8 +116,8 @@ func (t *table) referenceColumns(names FieldNames, predictions ...*column) ([]*c
 		return nil, problem.Errorf(problem.NoReferences, "%s has predictions but no field of references; %s. Pass --ref, or name the field with %s",
 			t.Name, t.describeFields(), message.RefField)
 	}
-	return nil, problem.Errorf(problem.BadFormat, "%s has no field of references; %s. Call one \"reference\", or name it with %s",
-		t.Name, t.describeFields(), message.RefField)
+	return nil, problem.Errorf(problem.BadFormat, "%s has no field of references; %s. Call one \"reference\", or name it with %s%s",
+		t.Name, t.describeFields(), message.RefField, t.describePaths())
 }
 
 // predictionColumns finds the predictions. references is nil if this same table
@@ -130,13 +133,13 @@ func (t *table) predictionColumns(names FieldNames, references *Records) ([]*col
 		}
 	}
 	if columns == nil {
-		return nil, problem.Errorf(problem.BadFormat, "%s has no field of predictions; %s. Call one \"prediction\", or name it with %s",
-			t.Name, t.describeFields(), message.PredField)
+		return nil, problem.Errorf(problem.BadFormat, "%s has no field of predictions; %s. Call one \"prediction\", or name it with %s%s",
+			t.Name, t.describeFields(), message.PredField, t.describePaths())
 	}
 	for _, c := range t.columns {
 		if !slices.Contains(columns, c) && t.couldBePrediction(c, names, references.table) {
 			return nil, problem.Errorf(problem.BadFormat, "%s: either %s or %s could be the prediction; %s. Call one \"prediction\", or name it with %s",
-				t.Name, message.Quote(columns[0].name), message.Quote(c.name), t.describeFields(), message.PredField)
+				t.Name, t.quoteField(columns[0]), t.quoteField(c), t.describeFields(), message.PredField)
 		}
 	}
 	return columns, nil
@@ -145,7 +148,7 @@ func (t *table) predictionColumns(names FieldNames, references *Records) ([]*col
 // couldBePrediction reports whether a column could hold the predictions instead of
 // the one called "text", which may be a copy of the references.
 func (t *table) couldBePrediction(c *column, names FieldNames, references *table) bool {
-	if !slices.Contains(plainTextKeys, c.key) && (names.isKnown(c.key) || slices.Contains(metadataKeys, c.key)) {
+	if !slices.Contains(plainTextKeys, c.key) && (names.isKnown(c.key) || isMetadata(c.key)) {
 		return false
 	}
 	if references != nil && references.Name != t.Name && !t.singleObject && !isTextField(c.key) &&
@@ -197,7 +200,7 @@ func (t *table) idColumn(names FieldNames, texts []*column) (*column, error) {
 		return nil, t.noSuchField(names.ID, message.IDField)
 	case slices.Contains(texts, c) || isTextField(c.key):
 		return nil, problem.Errorf(problem.BadSettings, "%s: the field %s holds text to score, so it cannot be the id; name another with %s",
-			t.Name, message.Quote(c.name), message.IDField)
+			t.Name, t.quoteField(c), message.IDField)
 	}
 	return c, nil
 }

@@ -37,11 +37,11 @@ func isRTTM(in *source) bool {
 
 // parseRTTM reads NIST's rich transcription time marks, with a row for each SPEAKER line.
 func parseRTTM(in *source) (*Records, error) {
-	if err := checkLineEnds(in.Name, in.text); err != nil {
+	if err := in.admitTimedLines(); err != nil {
 		return nil, err
 	}
 	s := in.newRecords()
-	s.IDsIgnoreCase, s.IDsByPlace, s.NoWords, s.Spans = true, true, true, []Span{}
+	s.IDsIgnoreCase, s.IDsByPlace, s.NoWords, s.Turns, s.Spans = true, true, true, true, []Span{}
 	for number, line := range nistLines(in.text) {
 		kind, span, ok := cutRTTM(line)
 		switch {

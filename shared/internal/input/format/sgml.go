@@ -4,74 +4,132 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 var (
-	sgmlTag       = pattern(`(?is)<!--.*?-->|<(/?)(refset|tstset|srcset|doc|seg)((?:\s(?:"[^"<]*"|[^<>])*)?)>`)
-	sgmlAttribute = pattern(`([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
+	setRoles = map[string]Role{"refset": Reference, "tstset": Prediction, "srcset": Source}
+	// sgmlAttributes lists the attributes that are read.
+	sgmlAttributes = append([]string{"id", "sysid", "refid", "testsuite"}, documentFields...)
 )
 
 func isSGML(in *source) bool {
-	root := in.root()
-	return slices.Contains([]string{"refset", "tstset", "srcset", "mteval"}, root)
+	_, isSet := setRoles[in.root()]
+	return isSet || in.root() == "mteval"
+}
+
+// sgmlTag is what stands between < and >.
+type sgmlTag struct {
+	name, attributes string
+	isEnd, isEmpty   bool
+}
+
+// cutSGMLTag reads the tag with which a text starts. length is 0 if the < is bare.
+func cutSGMLTag(text string) (tag sgmlTag, length int) {
+	quoted := false
+	for i := 1; i < len(text) && text[i] != '<' && length == 0; i++ {
+		if text[i] == '"' && (quoted || text[i-1] == '=') {
+			quoted = !quoted
+		} else if text[i] == '>' && !quoted {
+			length = i + 1
+		}
+	}
+	if length == 0 {
+		return tag, 0
+	}
+	inside, isEnd := strings.CutPrefix(text[1:length-1], "/")
+	inside, isEmpty := strings.CutSuffix(inside, "/")
+	if inside == "" || !isASCIILetter(rune(inside[0])) && inside[0] != '?' && inside[0] != '!' {
+		return tag, 0
+	}
+	name, attributes := CutID(inside)
+	return sgmlTag{strings.ToLower(name), attributes, isEnd, isEmpty}, length
+}
+
+func (t sgmlTag) isStructure() bool {
+	_, isSet := setRoles[t.name]
+	return isSet || t.name == "doc" || t.name == "seg"
+}
+
+// values reads the tag's attributes. Of two with one name, the first counts.
+func (t sgmlTag) values() map[string]string {
+	values := map[string]string{}
+	for rest := t.attributes; ; {
+		before, after, found := strings.Cut(rest, "=")
+		if !found {
+			return values
+		}
+		var value string
+		if after = strings.TrimLeft(after, " \t\r\n"); strings.HasPrefix(after, `"`) || strings.HasPrefix(after, "'") {
+			value, rest, _ = strings.Cut(after[1:], after[:1])
+		} else {
+			value, rest = CutID(after)
+		}
+		before = strings.TrimSpace(before)
+		name := strings.ToLower(before[strings.LastIndexAny(before, " \t\r\n")+1:])
+		if _, seen := values[name]; !seen && slices.Contains(sgmlAttributes, name) {
+			values[name] = unescape(value)
+		}
+	}
 }
 
 // parseSGML reads the test sets of NIST's mteval and of WMT up to 2020. They are
 // seldom well-formed XML: attributes repeat, and & and < stand bare in the text.
 func parseSGML(in *source) (*Records, error) {
-	if err := in.checkEntities(); err != nil {
+	if err := cmp.Or(in.checkEntities(), in.charge(attributeCost*strings.Count(in.text, "="))); err != nil {
 		return nil, err
 	}
 	set := newTestSet(in)
-	var doc, seg map[string]string
+	var doc map[string]string
 	version, setName := textVersion{role: in.Role}, ""
-	line, open, segLine, segStart := 1, 0, 0, 0
-	for at := 0; in.ctx.Err() == nil; {
-		found := sgmlTag().FindStringSubmatchIndex(in.text[at:])
-		if found == nil {
+	line, open := 1, 0
+	rest := in.text
+	advance := func(n int) { line, rest = line+strings.Count(rest[:n], "\n"), rest[n:] }
+	for in.ctx.Err() == nil {
+		if advance(len(rest) - len(strings.TrimLeftFunc(rest, unicode.IsSpace))); rest == "" {
 			break
 		}
-		group := func(n int) string { return in.text[at+found[2*n] : at+found[2*n+1]] }
-		line += strings.Count(in.text[at:at+found[1]], "\n")
-		if found[2] < 0 {
-			at += found[1] // A comment.
+		if strings.HasPrefix(rest, "<!--") {
+			end := strings.Index(rest, "-->")
+			if end < 0 {
+				return nil, in.origin.Errorf(problem.BadFormat, line, "the comment has no end; close it with -->")
+			}
+			advance(end + len("-->"))
 			continue
 		}
-		isEnd, name, attributes := group(1) == "/", strings.ToLower(group(2)), sgmlAttributes(group(3))
-		isEmpty := strings.HasSuffix(group(3), "/")
-		var err error
-		switch {
-		case seg != nil && (!isEnd || name != "seg"):
-			err = in.origin.Errorf(problem.BadFormat, segLine, "the seg has no end; close it with </seg>")
-		case name == "seg" && (isEnd || isEmpty):
-			text := ""
-			if isEmpty {
-				seg, segLine = attributes, line
-			} else if seg != nil {
-				text = unescape(in.text[segStart : at+found[0]])
+		tag, length := cutSGMLTag(rest)
+		if rest[0] != '<' || length == 0 {
+			return nil, in.strayText(line, "the seg elements")
+		}
+		switch advance(length); {
+		case !tag.isStructure(), tag.name == "seg" && tag.isEnd:
+		case tag.name == "seg":
+			end := 0
+			if !tag.isEmpty {
+				end = segEnd(rest)
 			}
-			if seg != nil && doc["testsuite"] == "" {
-				err = set.add(segLine, doc, seg["id"], version, text)
+			if end < 0 {
+				return nil, in.origin.Errorf(problem.BadFormat, line, "the seg has no end, so the file may be cut short; close it with </seg>")
 			}
-			seg = nil
-		case name == "seg":
-			seg, segLine, segStart = attributes, line, at+found[1]
-		case isEnd:
+			if doc["testsuite"] == "" {
+				if err := set.add(line, doc, tag.values()["id"], version, unescape(rest[:end])); err != nil {
+					return nil, err
+				}
+			}
+			advance(end)
+		case tag.isEnd:
 			open--
-		case name == "doc":
-			open, doc, version.name = open+1, attributes, cmp.Or(attributes["sysid"], setName)
+		case tag.name == "doc":
+			open, doc = open+1, tag.values()
+			version.name = cmp.Or(doc["sysid"], setName)
 		default:
-			open, setName = open+1, cmp.Or(attributes["refid"], attributes["sysid"])
-			version.role = map[string]Role{"refset": Reference, "tstset": Prediction, "srcset": Source}[name]
+			values := tag.values()
+			open, setName, version.role = open+1, cmp.Or(values["refid"], values["sysid"]), setRoles[tag.name]
 		}
-		if err != nil {
-			return nil, err
-		}
-		at += found[1]
 	}
-	if seg != nil || open > 0 {
+	if open > 0 {
 		return nil, in.origin.Errorf(problem.BadFormat, line, "an element has no end, so the file may be cut short; write it again")
 	}
 	// People wrap any text in any kind of set, so a file with one kind serves every role.
@@ -82,11 +140,18 @@ func parseSGML(in *source) (*Records, error) {
 	return set.records(role)
 }
 
-// sgmlAttributes reads a tag's attributes. Of two with one name, the first counts.
-func sgmlAttributes(text string) map[string]string {
-	attributes := map[string]string{}
-	for _, found := range slices.Backward(sgmlAttribute().FindAllStringSubmatch(text, -1)) {
-		attributes[strings.ToLower(found[1])] = unescape(found[2] + found[3] + found[4])
+// segEnd returns the place of the </seg> that ends a segment, or -1. All that stands before it is text, comments too.
+func segEnd(text string) int {
+	for at := 0; ; at++ {
+		next := strings.IndexByte(text[at:], '<')
+		if next < 0 {
+			return -1
+		}
+		at += next
+		if tag, _ := cutSGMLTag(text[at:]); tag.name == "seg" && tag.isEnd {
+			return at
+		} else if tag.isStructure() {
+			return -1
+		}
 	}
-	return attributes
 }

@@ -3,123 +3,163 @@ package format
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/asticode/go-astisub"
+	"unicode"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-var (
-	cueTimes = pattern(`^((?:\d+:)?\d\d?:\d\d[.,]\d{1,3})\s*-->\s*((?:\d+:)?\d\d?:\d\d[.,]\d{1,3})(?:\s|$)`)
-	// cueMarkup matches styles, voices, ruby text, times inside a cue and positions such as {\an8}. It leaves <unk>.
-	cueMarkup = pattern(`(?i)<rt>.*?</rt>|</?(?:[biusvc]|font|lang|ruby|rt|span|em|strong)(?:[\s.][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}|\{/?[biu]\}`)
-	cueBreak  = pattern(`(?i)<br\s*/?>|\\N`)
-)
-
-func isVTT(in *source) bool { return strings.HasPrefix(in.start(), "WEBVTT") }
+func isVTT(in *source) bool { return strings.HasPrefix(in.start, "WEBVTT") }
 
 func isSRT(in *source) bool {
-	number, rest, _ := strings.Cut(in.start(), "\n")
-	return isNumber(strings.TrimSpace(number)) && strings.Contains(rest, "-->") && cueTimes().MatchString(rest)
+	number, rest, _ := strings.Cut(in.start, "\n")
+	line, _, _ := strings.Cut(rest, "\n")
+	_, _, ok := cueTimes(line)
+	return ok && isNumber(strings.TrimSpace(number))
 }
-
-func parseSRT(in *source) (*Records, error) { return parseSubtitles(in, isVTT(in)) }
 
 func parseVTT(in *source) (*Records, error) {
 	if !isVTT(in) && !isSRT(in) && !IsBlank(in.text) {
 		return nil, in.notFormat("first line WEBVTT")
 	}
-	return parseSubtitles(in, isVTT(in))
+	return parseSubtitles(in)
 }
 
 // parseSubtitles makes one segment of the text of all cues, in the order of their times.
-func parseSubtitles(in *source, isWebVTT bool) (*Records, error) {
-	plain, err := plainCues(in, isWebVTT)
+func parseSubtitles(in *source) (*Records, error) {
+	if err := in.checkEntities(); err != nil {
+		return nil, err
+	}
+	cues, err := in.readCues()
 	if err != nil {
 		return nil, err
 	}
-	read := astisub.ReadFromSRT
-	if isWebVTT {
-		read = astisub.ReadFromWebVTT
-	}
-	subtitles, err := read(strings.NewReader(plain))
-	if err != nil {
-		// The library's own words would quote the input.
-		return nil, problem.Errorf(problem.BadFormat, "%s has a time or a header that is not valid; save it again from a subtitle editor", in.Name)
-	}
-	slices.SortStableFunc(subtitles.Items, func(a, b *astisub.Item) int { return cmp.Compare(a.StartAt, b.StartAt) })
-	var lines []string
-	for _, cue := range subtitles.Items {
-		for _, line := range cue.Lines {
-			lines = append(lines, line.String())
+	for i, c := range cues {
+		if c.end < c.start && i+1 < len(cues) && cues[i+1].start < c.start {
+			return nil, in.origin.Errorf(problem.BadFormat, c.line, "the cue starts after its own end and after the next cue; correct its times")
 		}
 	}
-	s := in.newRecords()
-	s.Add(joinLines(lines...))
+	slices.SortStableFunc(cues, func(a, b cue) int { return cmp.Compare(a.start, b.start) })
+	s := in.newPages()
+	s.Add(joinCues(cues))
 	return s, nil
 }
 
-// plainCues rewrites subtitles into a form of which astisub loses no word. Left to
-// itself, it drops the space between two tags, takes a cue's line that starts with
-// NOTE or STYLE for a block, and stops without an error at a long line.
-func plainCues(in *source, isWebVTT bool) (string, error) {
-	const mostLineBytes, mostLines = 12_000, 1_000_000
-	if err := in.checkEntities(); err != nil {
-		return "", err
+// readCues splits SRT or WebVTT. A line is text of the last cue unless it is plainly
+// something else, so a stray blank line loses nothing.
+func (in *source) readCues() (cues []cue, err error) {
+	const mostLines = 2_000_000
+	text := strings.ReplaceAll(strings.ReplaceAll(in.text, "\r\r\n", "\n"), "\r\n", "\n")
+	lines := strings.SplitN(strings.ReplaceAll(text, "\r", "\n"), "\n", mostLines+1)
+	if len(lines) > mostLines {
+		return nil, tooLongError(in.origin, mostLines)
 	}
-	var plain strings.Builder
-	number, inCue, previous := 0, false, ""
-	for line := range strings.Lines(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(in.text)) {
-		number++
-		line = strings.TrimSpace(line)
-		var times []string
-		if strings.Contains(line, "-->") {
-			times = cueTimes().FindStringSubmatch(line)
-		}
-		switch {
-		case number > mostLines:
-			return "", tooLongError(in.origin, number)
-		case times != nil:
-			if !isWebVTT && previous != "" && !isNumber(previous) {
-				plain.WriteByte('\n') // Or the line before would be taken for the cue's number.
-			}
-			plain.WriteString(strings.ReplaceAll(times[1]+" --> "+times[2], ",", "."))
-			inCue = true
-		case strings.Contains(line, "->") && isDigit(rune(line[0])) && strings.Count(line, ":") > 1:
-			return "", in.origin.Errorf(problem.BadFormat, number, "the cue's times are not valid; write them as 00:00:01,000 --> 00:00:02,500")
-		case line == "":
-			inCue = inCue && !isWebVTT
-		case inCue:
-			text := unescape(cueMarkup().ReplaceAllString(cueBreak().ReplaceAllString(line, " "), ""))
-			for words := range slices.Chunk(strings.Split(joinLines(text), " "), 200) {
-				piece := strings.Join(words, " ")
-				if len(piece) > mostLineBytes {
-					return "", in.origin.Errorf(problem.TooLarge, number, "the line is too long for a subtitle; break it into several")
-				}
-				plain.WriteString("<b>" + cueEscaper().Replace(piece) + "</b>\n")
-			}
-			previous = line
+	isWebVTT := isVTT(in)
+	inBlock := false // A WebVTT block that holds no cue.
+	for i, raw := range lines {
+		line := strings.TrimSpace(raw)
+		if line == "" {
+			inBlock = false
 			continue
-		case isWebVTT && plain.Len() == 0:
-			plain.WriteString("WEBVTT\n")
-		case !isWebVTT && !isNumber(line):
-			return "", in.origin.Errorf(problem.BadFormat, number, "the text has no cue, so this is not SRT; name its format with %s", message.Format)
 		}
-		if plain.Len() > 0 {
-			plain.WriteByte('\n')
+		if start, end, ok := cueTimes(line); ok {
+			if err := in.charge(4 * valueCost); err != nil {
+				return nil, err
+			}
+			cues, inBlock = append(cues, cue{line: i + 1, start: start, end: end}), false
+			continue
 		}
-		previous = line
+		afterBlank := i == 0 || IsBlank(lines[i-1])
+		// In WebVTT only an empty line ends a cue, but editors leave spaces on such lines too.
+		afterEmpty := i == 0 || lines[i-1] == ""
+		nextCue := linesToCue(lines[i+1:])
+		first, _ := CutID(line)
+		switch {
+		case inBlock:
+		case isWebVTT && afterBlank && (afterEmpty || cues == nil || len(cues[len(cues)-1].lines) > 0) &&
+			slices.Contains([]string{"NOTE", "STYLE", "REGION"}, first):
+			inBlock = true
+		case isWebVTT && cues == nil && (strings.HasPrefix(line, "WEBVTT") || isHeaderLine(line)):
+		case looksLikeTimes(line):
+			return nil, in.origin.Errorf(problem.BadFormat, i+1, "the cue's times are not valid; write them as 00:00:01,000 --> 00:00:02,500")
+		case isNumber(line) && (nextCue == 1 || nextCue > 1 && afterBlank):
+		case isWebVTT && nextCue == 1 && (afterEmpty || afterBlank && LooksLikeID(line)):
+		case cues == nil:
+			return nil, in.origin.Errorf(problem.BadFormat, i+1,
+				"the text has no cue, so this is not SRT or WebVTT; put times above it, or name the file's format with %s", message.Format)
+		case afterBlank && line == strconv.Itoa(len(cues)+1) && all(lines[i+1:], IsBlank):
+			return nil, in.origin.Errorf(problem.BadFormat, i+1, "the last cue has a number and no times, so the file is cut short; write it again")
+		default:
+			last := &cues[len(cues)-1]
+			last.lines = append(last.lines, line)
+		}
 	}
-	if !isWebVTT && inCue && isNumber(previous) && strings.HasSuffix(strings.TrimSpace(plain.String()), "\n\n<b>"+previous+"</b>") {
-		return "", in.origin.Errorf(problem.BadFormat, number, "the last cue has a number and no times, so the file is cut short; write it again")
-	}
-	return plain.String(), nil
+	return cues, nil
 }
 
-// cueEscaper also breaks up an arrow in the text, which would be taken for times.
-var cueEscaper = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", "-->", "--</b><b>>")
-})
+// isHeaderLine reports whether a line is like "Kind: captions" or "X-TIMESTAMP-MAP=...".
+func isHeaderLine(line string) bool {
+	end := strings.IndexAny(line, ":=")
+	return end > 0 && isASCIILetter(rune(line[0])) && isIdentifier(strings.ReplaceAll(line[:end], "-", "_"))
+}
+
+// linesToCue returns the number, from 1, of the first line that is not blank, if it holds a cue's times. Otherwise it is 0.
+func linesToCue(lines []string) int {
+	if i := slices.IndexFunc(lines, func(line string) bool { return !IsBlank(line) }); i >= 0 {
+		if _, _, ok := cueTimes(lines[i]); ok {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// cueTimes reads "00:01.000 --> 00:02.500". Settings such as align:start may follow, but words may not.
+func cueTimes(line string) (start, end float64, ok bool) {
+	from, rest, found := strings.Cut(line, "-->")
+	if !found {
+		return 0, 0, false
+	}
+	to, settings := CutID(rest)
+	start, hasStart := parseClock(strings.TrimSpace(from))
+	end, hasEnd := parseClock(to)
+	for setting := range strings.FieldsSeq(settings) {
+		hasEnd = hasEnd && strings.Contains(setting, ":")
+	}
+	return start, end, hasStart && hasEnd
+}
+
+// parseClock reads 01:02:03.5, 02:03,5 or 02:03 as seconds.
+func parseClock(text string) (seconds float64, ok bool) {
+	if colons := strings.Count(text, ":"); colons < 1 || colons > 2 || len(text) > 20 {
+		return 0, false
+	}
+	for part := range strings.SplitSeq(strings.Replace(text, ",", ".", 1), ":") {
+		n, ok := parseNumber(part)
+		if !ok || !isDigit(rune(part[0])) {
+			return 0, false
+		}
+		seconds = 60*seconds + n
+	}
+	return seconds, true
+}
+
+// looksLikeTimes reports whether a line that is not a cue's times was meant to be. It
+// starts with a time that is more exact than a time of day, and has an arrow, a second such time or no words.
+func looksLikeTimes(line string) bool {
+	const longest = 40
+	line = line[:min(len(line), longest)]
+	if colon := strings.IndexByte(line, ':'); colon < 0 || colon > 4 {
+		return strings.Contains(line, "-->") && strings.Count(line, ":") > 1
+	}
+	exact := 0
+	for token := range strings.FieldsFuncSeq(line, func(r rune) bool { return !isDigit(r) && !strings.ContainsRune(":.,;", r) }) {
+		if token = strings.Trim(token, ":.,;"); strings.Contains(token, ":") && len(token) > len("10:30") {
+			exact++
+		}
+	}
+	hasArrow := strings.Contains(line, "->") && strings.Count(line, ":") > 1
+	return !strings.ContainsAny(line[:1], "<[") &&
+		(hasArrow || exact > 1 || exact == 1 && strings.ContainsAny(line, ".,") && !strings.ContainsFunc(line, unicode.IsLetter))
+}

@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
+	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 // table is a file's records as columns, before any column has a role.
 type table struct {
 	message.Origin
+	*account
 	// lines holds each record's place in the file.
 	lines   []int32
 	columns []*column
@@ -24,8 +26,13 @@ type table struct {
 	json bool
 	// singleObject marks a JSON document of one object, read as one record.
 	singleObject bool
-	// sureNames is set if the names of the columns cannot be a row of text that was taken for a header.
-	sureNames bool
+	// multiline is [Records.Multiline].
+	multiline bool
+	// ignoresFieldName is set for a service's file that lacks the field of text which the settings name.
+	ignoresFieldName bool
+	// sample is the first record of a JSON file, and extras is [Records.Extras].
+	sample object
+	extras []*Extra
 	// blankTail counts the empty rows at the end of a table of one column.
 	blankTail int
 }
@@ -43,6 +50,8 @@ type column struct {
 	// unread marks a column of text whose cells were not loaded.
 	unread bool
 }
+
+func (in *source) newTable() *table { return &table{Origin: in.origin, account: in.account} }
 
 func (t *table) addColumn(name string) *column {
 	c := &column{name: name, key: fieldKey(name), json: t.json}
@@ -65,7 +74,7 @@ func (c *column) put(row int, cell string) {
 // addField gives records that a parser made itself a field with a value for each row.
 func (s *Records) addField(name string, values []string) {
 	if s.table == nil {
-		s.table = &table{Origin: s.Origin, lines: s.lines, sureNames: true}
+		s.table = &table{Origin: s.Origin, lines: s.lines}
 	}
 	c := s.table.addColumn(name)
 	for row, value := range values {
@@ -131,7 +140,7 @@ func (t *table) divide(group []int32, n int) []*table {
 		return tables
 	}
 	for g := range tables {
-		tables[g] = &table{Origin: t.Origin, sureNames: t.sureNames}
+		tables[g] = &table{Origin: t.Origin}
 	}
 	newRow := make([]int, len(group))
 	for row, g := range group {
@@ -157,36 +166,28 @@ func (t *table) divide(group []int32, n int) []*table {
 	return tables
 }
 
-// mayName reports whether a message may hold a field's name. In a file of references,
-// what was taken for a name might be text. There a name is given only if it is one
-// of the usual ones, or is surely a name and does not resemble a sentence.
-func (t *table) mayName(c *column) bool {
-	return !t.Secret || isKnownField(c.key) || slices.Contains(metadataKeys, c.key) ||
-		t.sureNames && isIdentifier(strings.ReplaceAll(c.name, ".", "_"))
-}
-
-func (t *table) quoteField(c *column) string {
-	if t.mayName(c) {
-		return message.Quote(c.name)
-	}
-	return fmt.Sprintf("number %d", slices.Index(t.columns, c)+1)
+// quoteField names a field in a message. A submitter reads only the number of a benchmark's field.
+func (t *table) quoteField(c *column) problem.Text {
+	return t.Quote(c.name).Or(fmt.Sprintf("number %d", slices.Index(t.columns, c)+1))
 }
 
 // describeFields lists the field names for a message.
-func (t *table) describeFields() string {
+func (t *table) describeFields() problem.Text {
+	if len(t.columns) == 0 {
+		return problem.Phrase("it has no fields")
+	}
 	var names []string
 	for _, c := range t.columns {
-		if t.mayName(c) {
-			names = append(names, c.name)
-		}
+		names = append(names, c.name)
 	}
-	switch {
-	case len(t.columns) == 0:
-		return "it has no fields"
-	case len(names) == 0:
-		return "it has " + message.Count(len(t.columns), "other field")
-	case len(names) < len(t.columns):
-		return "its fields are " + message.List(names) + " and " + message.Count(len(t.columns)-len(names), "other")
+	return problem.Phrase("its fields are %s", problem.List(names, t.From())).Or("it has " + message.Count(len(names), "field"))
+}
+
+// describePaths lists the paths that hold text, if any lies deeper than a field.
+func (t *table) describePaths() problem.Text {
+	isFlat := len(t.lines) > 1 && !slices.ContainsFunc(t.sample, func(m member) bool { return m.value[0] == '{' || m.value[0] == '[' })
+	if isFlat && !t.unnamed {
+		return problem.Text{}
 	}
-	return "its fields are " + message.List(names)
+	return t.sample.describePaths(t.From())
 }

@@ -19,6 +19,14 @@ type testSet struct {
 	segments []*testSegment
 	byID     map[string]*testSegment
 	versions []textVersion
+	// numbers gives each version its index, and lines the place of each text that has been seen.
+	numbers map[textVersion]int
+	lines   map[textKey]int
+}
+
+type textKey struct {
+	segment *testSegment
+	version int
 }
 
 // textVersion is the source, one translator's references, or one system's predictions.
@@ -34,15 +42,25 @@ type testSegment struct {
 }
 
 type versionText struct {
-	version textVersion
+	version int
 	line    int
 	text    string
 }
 
-func newTestSet(in *source) *testSet { return &testSet{in: in, byID: map[string]*testSegment{}} }
+func newTestSet(in *source) *testSet {
+	return &testSet{in: in, byID: map[string]*testSegment{}, numbers: map[textVersion]int{}, lines: map[textKey]int{}}
+}
 
 func (t *testSet) add(line int, document map[string]string, number string, version textVersion, text string) error {
 	const mostVersions = 1000
+	// Each segment repeats the attributes of its document and of its version.
+	cost := 8*valueCost + len(version.name) + len(version.language)
+	for _, name := range documentFields {
+		cost += len(document[name])
+	}
+	if err := t.in.charge(cost); err != nil {
+		return err
+	}
 	if number = strings.TrimSpace(number); number == "" {
 		return t.in.origin.Errorf(problem.BadFormat, line, "the seg has no id; number the segments of each document")
 	}
@@ -52,20 +70,23 @@ func (t *testSet) add(line int, document map[string]string, number string, versi
 		segment = &testSegment{id: id, document: document}
 		t.byID[id], t.segments = segment, append(t.segments, segment)
 	}
-	if i := slices.IndexFunc(segment.texts, func(v versionText) bool { return v.version == version }); i >= 0 {
+	index, known := t.numbers[version]
+	if !known {
+		index = len(t.versions)
+		t.numbers[version], t.versions = index, append(t.versions, version)
+	}
+	if earlier, seen := t.lines[textKey{segment, index}]; seen {
 		return t.in.origin.Errorf(problem.DuplicateID, line,
-			"the segment has the same document and id as the one on line %d; keep one, or name their translators or systems", segment.texts[i].line)
+			"the segment has the same document and id as the one on line %d; keep one, or name their translators or systems", earlier)
 	}
-	if !slices.Contains(t.versions, version) {
-		t.versions = append(t.versions, version)
-	}
+	t.lines[textKey{segment, index}] = line
 	switch {
 	case len(t.segments) > MaxSegments:
 		return tooManyRows(t.in.Name)
 	case len(t.versions) > mostVersions:
 		return problem.Errorf(problem.TooLarge, "%s is over the limit of 1,000 systems and translators; split it", t.in.Name)
 	}
-	segment.texts = append(segment.texts, versionText{version, line, joinLines(text)})
+	segment.texts = append(segment.texts, versionText{index, line, joinLines(text)})
 	return nil
 }
 
@@ -75,15 +96,19 @@ func (t *testSet) records(role Role) (*Records, error) {
 	if err != nil {
 		return nil, err
 	}
+	isChosen := make([]bool, len(t.versions))
+	for _, v := range chosen {
+		isChosen[t.numbers[v]] = true
+	}
 	s := t.in.newRecords()
 	var documents []map[string]string
 	for _, segment := range t.segments {
 		var texts []string
 		line, source := 0, ""
 		for _, v := range segment.texts {
-			if slices.Contains(chosen, v.version) {
+			if isChosen[v.version] {
 				texts, line = append(texts, v.text), cmp.Or(line, v.line)
-			} else if v.version.role == Source {
+			} else if t.versions[v.version].role == Source {
 				source = v.text
 			}
 		}
@@ -128,10 +153,7 @@ func (t *testSet) choose(role Role) ([]textVersion, error) {
 			chosen = append(chosen, v)
 		}
 	}
-	choices := message.Count(len(names), "translator")
-	if !in.origin.Secret {
-		choices = message.List(names)
-	}
+	choices := problem.List(names, in.origin.From()).Or(message.Count(len(names), "translator"))
 	switch {
 	case len(t.versions) == 0:
 		return nil, in.notFormat("seg element outside test suites")
@@ -141,7 +163,7 @@ func (t *testSet) choose(role Role) ([]textVersion, error) {
 		return nil, problem.Errorf(problem.BadFormat, "%s holds no %ss; pass the file that has them, in %s elements",
 			in.Name, role, [...]string{Reference: "ref", Prediction: "hyp", Source: "src"}[role])
 	case chosen == nil:
-		return nil, problem.Errorf(problem.BadSettings, "%s has no %ss by %s, which %s names; it has %s", in.Name, in.Role, message.Quote(name), setting, choices)
+		return nil, problem.Errorf(problem.BadSettings, "%s has no %ss by %s, which %s names; it has %s", in.Name, in.Role, quoteSetting(name), setting, choices)
 	case in.Role == Prediction && len(chosen) > 1:
 		return nil, problem.Errorf(problem.BadFormat, "%s holds several systems, %s; pick one with %s", in.Name, choices, setting)
 	case slices.ContainsFunc(chosen, func(v textVersion) bool {

@@ -3,10 +3,8 @@ package format
 import (
 	"encoding/binary"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -113,43 +111,95 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
 }
 
-// pattern compiles on first use, which keeps it out of the command's start-up.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var (
-	entity        = pattern(`&#?\w+;`)
-	numericEntity = pattern(`&#(x[[:xdigit:]]+|\d+);`)
-)
-
 // unescape resolves entities such as &amp;. Unlike a browser it needs the
 // semicolon, so that "R&copy" stays as it is.
 func unescape(text string) string {
 	if !strings.Contains(text, "&") {
 		return text
 	}
-	return entity().ReplaceAllStringFunc(text, html.UnescapeString)
+	var plain strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "&")
+		if plain.WriteString(before); !found {
+			return plain.String()
+		}
+		entity := text[len(before) : len(before)+1+len(entityName(after))]
+		plain.WriteString(html.UnescapeString(entity))
+		text = text[len(before)+len(entity):]
+	}
+}
+
+// entityName returns the "amp;" or "#38;" with which the text after an ampersand starts, or "".
+func entityName(text string) string {
+	const longest = 34
+	end := strings.IndexByte(text[:min(len(text), longest)], ';')
+	if end <= 0 || !isIdentifier(strings.TrimPrefix(text[:end], "#")) {
+		return ""
+	}
+	return text[:end+1]
 }
 
 const halfPair = "the text holds half of a surrogate pair, which is no character; write the whole character, in UTF-8"
 
 // checkEntities refuses markup that spells out a surrogate, which parsers turn into U+FFFD.
 func (in *source) checkEntities() error {
-	for at := 0; ; {
-		found := numericEntity().FindStringSubmatchIndex(in.text[at:])
-		if found == nil {
+	for rest := in.text; ; {
+		var found bool
+		if _, rest, found = strings.Cut(rest, "&#"); !found {
 			return nil
 		}
-		digits, base := in.text[at+found[2]:at+found[3]], 10
-		if digits[0] == 'x' {
-			digits, base = digits[1:], 16
+		digits, base := strings.TrimSuffix(entityName(rest), ";"), 10
+		if hex, ok := strings.CutPrefix(strings.ToLower(digits), "x"); ok {
+			digits, base = hex, 16
 		}
 		if n, _ := strconv.ParseInt(digits, base, 32); utf16.IsSurrogate(rune(n)) {
-			return in.origin.Errorf(problem.BadEncoding, lineAt(in.text, at+found[0]), halfPair)
+			return in.origin.Errorf(problem.BadEncoding, lineAt(in.text, len(in.text)-len(rest)), halfPair)
 		}
-		at += found[1]
 	}
+}
+
+// textBuilder gathers one text. It stops growing once the text is surely over the limit,
+// for which [source.accept] then refuses it.
+type textBuilder struct {
+	text strings.Builder
+	// gap is written before the next text, unless that is the first.
+	gap string
+}
+
+func (b *textBuilder) isFull() bool { return b.text.Len() > utf8.UTFMax*MaxCharacters }
+
+func (b *textBuilder) add(text string) {
+	if text == "" || b.isFull() {
+		return
+	}
+	if b.text.Len() > 0 {
+		b.text.WriteString(b.gap)
+	}
+	b.gap = ""
+	b.text.WriteString(text)
+}
+
+// separate puts a space or a line break before the next text. A line break wins over a space.
+func (b *textBuilder) separate(gap string) {
+	if gap != "" && b.gap != "\n" {
+		b.gap = gap
+	}
+}
+
+// addLine adds a text as a line of its own.
+func (b *textBuilder) addLine(text string) {
+	b.separate("\n")
+	b.add(text)
+}
+
+func (b *textBuilder) String() string { return b.text.String() }
+
+// trimmed returns the text without the space at its ends. A text that was cut stays too long.
+func (b *textBuilder) trimmed() string {
+	if b.isFull() {
+		return b.String()
+	}
+	return strings.TrimSpace(b.String())
 }
 
 // joinLines makes one segment of several lines, with one space between them.

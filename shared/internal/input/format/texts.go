@@ -1,19 +1,27 @@
 package format
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/input/literal"
 	"github.com/tula-eval/tula/shared/internal/input/message"
-	"github.com/tula-eval/tula/shared/internal/input/structure"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 // inRole makes rows of the table's fields for one role.
 func (t *table) inRole(r Role, names FieldNames, references *Records) (*Records, error) {
 	var texts []*column
-	var err error
+	err := t.chargeColumns()
+	if t.ignoresFieldName {
+		names.Reference, names.Prediction = "", ""
+	}
+	if named := [...]string{Reference: names.Reference, Prediction: names.Prediction, Source: "-"}[r]; named == "" && !t.unnamed {
+		texts = t.turnTexts(names)
+	}
 	switch {
+	case err != nil, texts != nil:
 	case len(t.lines) == 0:
 		return &Records{Origin: t.Origin, Role: r}, nil
 	case t.unnamed:
@@ -31,8 +39,20 @@ func (t *table) inRole(r Role, names FieldNames, references *Records) (*Records,
 	return t.namedRecords(r, texts, names)
 }
 
+// chargeColumns charges for a wide table, since each search for a role goes through all its names.
+func (t *table) chargeColumns() error {
+	const free, cost = 64, 1 << 10
+	return t.charge(cost * max(0, len(t.columns)-free))
+}
+
 // bothRoles makes references and predictions of the same records.
 func (t *table) bothRoles(names FieldNames) (references, predictions *Records, err error) {
+	if err := t.chargeColumns(); err != nil {
+		return nil, nil, err
+	}
+	if t.ignoresFieldName {
+		names.Prediction = ""
+	}
 	predicted, err := t.predictionColumns(names, nil)
 	if err != nil {
 		return nil, nil, err
@@ -68,7 +88,9 @@ func (t *table) unnamedRecords(r Role) (*Records, error) {
 // namedRecords makes rows of the given columns, with the table's ids and sources.
 func (t *table) namedRecords(r Role, texts []*column, names FieldNames) (*Records, error) {
 	s := t.newRecords(r)
-	if err := t.readTexts(s, texts); err != nil {
+	if s.NoWords = texts[0] == noWords; s.NoWords {
+		s.texts, s.Len = make([]string, len(t.lines)), len(t.lines)
+	} else if err := t.readTexts(s, texts); err != nil {
 		return nil, err
 	}
 	if r == Reference && names.Reference == "" && texts[0].key != latticeKey {
@@ -76,12 +98,23 @@ func (t *table) namedRecords(r Role, texts []*column, names FieldNames) (*Record
 			return nil, err
 		}
 	}
+	turns, hasTurns := t.findTurns(names)
 	id, err := t.idColumn(names, texts)
-	if err == nil && id != nil {
+	if err == nil && id != nil && (!hasTurns || id != turns.recording) {
 		err = t.readIDs(s, id)
 	}
 	if err != nil || r == Source {
 		return s, err
+	}
+	if hasTurns {
+		s.Turns = s.NoWords || texts[0].key == wordsKey
+		err = t.readSpans(s, turns)
+	}
+	if err == nil && r == Reference {
+		err = t.readKeywords(s)
+	}
+	if err != nil {
+		return nil, err
 	}
 	source, err := t.find(sourceKeys, texts...)
 	if source != nil {
@@ -91,13 +124,22 @@ func (t *table) namedRecords(r Role, texts []*column, names FieldNames) (*Record
 }
 
 func (t *table) newRecords(r Role) *Records {
-	return &Records{Origin: t.Origin, Role: r, lines: t.lines, BlankTail: t.blankTail, table: t, texts: make([]string, 0, len(t.lines))}
+	return &Records{
+		Origin: t.Origin, Role: r, BlankTail: t.blankTail, Extras: t.extras, Multiline: t.multiline, JSON: t.sample != nil,
+		lines: t.lines, table: t, sample: t.sample, texts: make([]string, 0, len(t.lines)),
+	}
 }
 
 func (t *table) readTexts(s *Records, columns []*column) error {
 	t.scored = append(t.scored, columns...)
+	// A row has a text for each column, even where the file leaves its cell out.
+	if err := t.cover(int64(valueCost * len(columns) * len(t.lines))); err != nil {
+		return err
+	}
 	for _, c := range columns {
-		c.readPrintedLists()
+		if err := t.readPrintedLists(c); err != nil {
+			return err
+		}
 	}
 	var texts []string
 	for row, cells := range t.records(columns) {
@@ -119,25 +161,30 @@ func (t *table) readTexts(s *Records, columns []*column) error {
 
 // readPrintedLists turns a column into JSON if all its cells are lists of strings, as
 // JSON or Python prints them. That is how pandas writes a column of lists to CSV.
-func (c *column) readPrintedLists() {
+func (t *table) readPrintedLists(c *column) error {
 	var lists []string
 	for _, cell := range c.cells {
-		if c.json && cell[0] == '"' && strings.HasPrefix(cell[1:], "[") {
+		if c.json && strings.HasPrefix(cell, `"[`) {
 			cell = jsonString(cell)
 		} else if c.json {
-			return
+			return nil
 		}
-		list, ok := structure.AsJSON(cell)
-		if IsBlank(cell) {
-			list = "[]"
-		} else if !ok || strings.TrimSpace(cell)[0] != '[' || !strings.HasPrefix(strings.TrimLeft(list, "[ \t\r\n"), `"`) && list != "[]" {
-			return
+		if cell = cmp.Or(strings.TrimSpace(cell), "[]"); cell[0] != '[' {
+			return nil
+		}
+		if err := t.chargeMarks(cell, listMarks); err != nil {
+			return err
+		}
+		list, ok := literal.AsJSON(cell)
+		if !ok || !strings.HasPrefix(strings.TrimLeft(list, "[ \t\r\n"), `"`) && list != "[]" {
+			return nil
 		}
 		lists = append(lists, list)
 	}
 	if !all(c.cells, IsBlank) {
 		c.cells, c.json = lists, true
 	}
+	return nil
 }
 
 // dropUnused drops the empty cells of numbered columns, which rows with fewer
@@ -202,13 +249,14 @@ func (t *table) notText(r Role, line int, value string) error {
 	}
 	switch {
 	case t.unnamed:
-		cure = "the file must be JSON Lines, an array of objects or strings, or one object from id to text"
+		cure = "the file must be JSON Lines, an array of objects or strings, or one object from id to text, unless " +
+			[...]string{Reference: message.RefField, Prediction: message.PredField, Source: "a field's name"}[r] + " gives a path to the text"
 	case r == Reference:
 		cure += ", or name another field with " + message.RefField
 	case r == Prediction:
 		cure += ", or name another field with " + message.PredField
 	}
-	return t.Errorf(problem.BadFormat, line, "the %s is %s; %s", r, jsonKind(value), cure)
+	return t.Errorf(problem.BadFormat, line, "the %s is %s; %s%s", r, jsonKind(value), cure, t.describePaths())
 }
 
 func (t *table) decodeLattice(line int, value string) ([][]string, error) {
@@ -234,8 +282,8 @@ func (t *table) readLattices(s *Records) error {
 	if c == nil {
 		return err
 	}
-	if c.readPrintedLists(); !c.json {
-		return nil
+	if err := t.readPrintedLists(c); err != nil || !c.json {
+		return err
 	}
 	s.Lattices = make([][][]string, s.Len)
 	for row, value := range t.cells(c) {

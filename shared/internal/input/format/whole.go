@@ -15,8 +15,8 @@ func parseWhole(in *source) (*Records, error) {
 	if found := in.pageStructure(); found != nil {
 		return nil, in.origin.Errorf(problem.BadFormat, found.Row+1, "the lines %s, which would be scored as words; %s", found.What, found.Cure)
 	}
-	s := in.newRecords()
-	s.Add(joinLines(in.text))
+	s := in.newPages()
+	s.Add(in.text)
 	return s, nil
 }
 

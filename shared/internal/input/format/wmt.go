@@ -15,7 +15,7 @@ func parseWMT(in *source) (*Records, error) {
 	var collection string
 	var doc map[string]string
 	var version *textVersion
-	err := in.walkXML(func(x *xmlReader, token xml.Token) error {
+	err := in.walkXML("a seg in a src, a ref or a hyp", func(x *xmlReader, token xml.Token) error {
 		if end, ok := token.(xml.EndElement); ok && slices.Contains([]string{"src", "ref", "hyp", "doc"}, end.Name.Local) {
 			version = nil
 		}
@@ -29,7 +29,7 @@ func parseWMT(in *source) (*Records, error) {
 			collection = attribute(start, "id")
 		case "doc":
 			if attribute(start, "testsuite") != "" {
-				return x.Skip()
+				return x.skip()
 			}
 			doc = map[string]string{"docid": attribute(start, "id"), "collection": collection}
 			for _, name := range documentFields {
@@ -42,11 +42,14 @@ func parseWMT(in *source) (*Records, error) {
 		case "hyp":
 			version = &textVersion{Prediction, attribute(start, "system"), ""}
 		case "supplemental":
-			return x.Skip()
+			return x.skip()
 		case "seg":
+			if version == nil {
+				return nil // Its text is then refused.
+			}
 			line := x.line()
 			text, err := x.text()
-			if err != nil || version == nil {
+			if err != nil {
 				return err
 			}
 			return set.add(line, doc, attribute(start, "id"), *version, text)

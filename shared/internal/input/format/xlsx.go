@@ -1,152 +1,195 @@
 package format
 
 import (
-	"context"
+	"archive/zip"
+	"cmp"
+	"encoding/xml"
 	"errors"
+	"io"
+	"path"
 	"slices"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// uncomputed stands for a formula whose value is not in the file, as when a program
-// wrote a text that starts with "=". No cell's own text can be a NUL.
-const uncomputed = "\x00"
-
+// workbook reads the parts of an .xlsx file as streams of XML, and charges for each cell
+// before it is made. A library would load whatever the file asks for.
 type workbook struct {
 	message.Origin
-	file *excelize.File
-	// uncomputed holds the names, such as A3, of the cells of any sheet whose formula has no value.
-	uncomputed map[string]bool
-	// used holds the columns, from 1, that have a cell in any sheet, and rowEnds counts the rows that end in each.
-	used    map[int]bool
-	rowEnds map[int]int
+	in    *source
+	parts map[string]*zip.File
+	// shared holds the texts that cells refer to by number.
+	shared  []string
+	numbers numberFormats
 }
+
+type worksheet struct{ name, part string }
+
+var errNoPart = errors.New("a part of the workbook is missing")
 
 func isZip(in *source) bool { return strings.HasPrefix(in.Content, "PK") }
 
 // parseWorkbook reads the one sheet of an .xlsx file that holds a table. A cell is
 // read as the text that it displays.
-func parseWorkbook(in *source) (t *table, err error) {
-	ctx, file := in.ctx, in.origin
-	file.Unit = "row"
-	defer func() {
-		// excelize indexes by numbers that it finds in the file.
-		if recover() != nil {
-			t, err = nil, notWorkbook(file.Name)
-		}
-		if ctx.Err() != nil {
-			t, err = nil, ctx.Err()
-		}
-	}()
-	book := workbook{Origin: file, uncomputed: map[string]bool{}, used: map[int]bool{}, rowEnds: map[int]int{}}
-	content, limit, err := book.prepare(in)
-	if err != nil {
+func parseWorkbook(in *source) (*table, error) {
+	b := &workbook{Origin: in.origin, in: in, parts: map[string]*zip.File{}}
+	b.Unit = "row"
+	g, err := b.read()
+	switch {
+	case err == nil:
+		return g.table(in)
+	case problem.As(err) != nil:
 		return nil, err
+	case errors.Is(err, errLongToken):
+		return nil, problem.Errorf(problem.TooLarge, "%s: %s; shorten it", b.Name, errLongToken)
+	case errors.Is(err, errTooDeep):
+		return nil, problem.Errorf(problem.BadFormat, "%s: %s; save it again as .xlsx, or as CSV in UTF-8", b.Name, errTooDeep)
 	}
-	// With the two limits equal, excelize writes no temporary files.
-	book.file, err = excelize.OpenReader(strings.NewReader(content), excelize.Options{UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
-	if err != nil {
-		return nil, notWorkbook(file.Name)
-	}
-	defer book.file.Close()
-	g, err := book.chooseSheet(ctx, in.Fields.withoutNumbers())
-	if err != nil {
-		return nil, err
-	}
-	return g.table(in)
+	return nil, problem.Errorf(problem.BadFormat,
+		"%s is damaged, has a password or is not an .xlsx workbook; save it again as .xlsx, or as CSV in UTF-8", b.Name)
 }
 
-func notWorkbook(name string) error {
-	return problem.Errorf(problem.BadFormat,
-		"%s is damaged, has a password or is not an .xlsx workbook; save it again as .xlsx, or as CSV in UTF-8", name)
+func (b *workbook) read() (*grid, error) {
+	content := b.in.Content
+	if err := CheckMembers(b.Name, content); err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
+	if archive == nil {
+		return nil, err
+	}
+	var size int64
+	for _, member := range archive.File {
+		b.parts[partName("", member.Name)] = member
+		size += int64(min(member.UncompressedSize64, 1<<40))
+	}
+	if err := b.in.cover(size); err != nil {
+		return nil, err
+	}
+	sheets, err := b.readIndex()
+	if err != nil {
+		return nil, err
+	}
+	return b.chooseSheet(sheets)
+}
+
+// partName resolves the name of a part that is given relative to a folder.
+func partName(folder, name string) string {
+	if name = strings.ReplaceAll(name, `\`, "/"); strings.HasPrefix(name, "/") {
+		folder = ""
+	}
+	return strings.ToLower(path.Join("/", folder, name))
+}
+
+// walk calls visit with the start of each element of a part that visit does not read itself.
+func (b *workbook) walk(part string, visit func(*xmlReader, xml.StartElement) error) error {
+	member := b.parts[part]
+	if member == nil {
+		return errNoPart
+	}
+	// archive/zip fails a member that runs past its stated size, so that can be trusted.
+	size := int(member.UncompressedSize64)
+	if err := b.in.charge(size); err != nil {
+		return err
+	}
+	r, err := member.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var text strings.Builder
+	text.Grow(size)
+	if _, err := io.Copy(&text, ContextReader(b.in.ctx, r)); err != nil {
+		return err
+	}
+	b.in.used -= int64(size) // Its bytes or its tags count, whichever cost more.
+	if err := b.in.charge(max(size, valueCost/2*(strings.Count(text.String(), "<")+strings.Count(text.String(), "&")))); err != nil {
+		return err
+	}
+	x := b.in.newXMLReader(strings.TrimPrefix(text.String(), "\ufeff"))
+	return x.walk(func(token xml.Token) error {
+		if start, ok := token.(xml.StartElement); ok {
+			return visit(x, start)
+		}
+		return nil
+	})
+}
+
+// relations returns the parts that a part refers to, by their ids and by the last step of their types.
+func (b *workbook) relations(part string) (map[string]string, error) {
+	folder, base := path.Split(part)
+	targets := map[string]string{}
+	return targets, b.walk(folder+"_rels/"+base+".rels", func(_ *xmlReader, e xml.StartElement) error {
+		target := partName(folder, attribute(e, "Target"))
+		targets["#"+attribute(e, "Id")], targets[path.Base(attribute(e, "Type"))] = target, target
+		return b.in.charge(8*valueCost + len(target))
+	})
+}
+
+// readIndex lists the visible sheets, and reads what they share.
+func (b *workbook) readIndex() (sheets []worksheet, err error) {
+	root, _ := b.relations("/") // Without them, the usual name is tried.
+	main := cmp.Or(root["officeDocument"], "/xl/workbook.xml")
+	var ids []string
+	err = b.walk(main, func(_ *xmlReader, e xml.StartElement) error {
+		switch state := attribute(e, "state"); {
+		case e.Name.Local == "workbookPr":
+			b.numbers.from1904 = slices.Contains([]string{"1", "true"}, attribute(e, "date1904"))
+		case e.Name.Local == "sheet" && (state == "" || state == "visible"):
+			sheets, ids = append(sheets, worksheet{name: attribute(e, "name")}), append(ids, attribute(e, "id"))
+			return b.in.charge(64 << 10) // what it takes to open a part
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	parts, err := b.relations(main)
+	for i, id := range ids {
+		sheets[i].part = parts["#"+id]
+	}
+	if part := parts["styles"]; err == nil && b.parts[part] != nil {
+		err = b.walk(part, b.numbers.readStyle)
+	}
+	if part := cmp.Or(parts["sharedStrings"], "/xl/sharedstrings.xml"); err == nil && b.parts[part] != nil {
+		err = b.walk(part, func(x *xmlReader, e xml.StartElement) error {
+			if e.Name.Local != "si" {
+				return nil
+			}
+			content, err := readCellContent(x)
+			b.shared = append(b.shared, content.text)
+			return err
+		})
+	}
+	return sheets, err
 }
 
 // chooseSheet returns the only visible sheet that is not empty or, among several,
 // the only one with a header that names a text. Notes beside a table are common.
-func (b *workbook) chooseSheet(ctx context.Context, names FieldNames) (*grid, error) {
-	chosen := &grid{Origin: b.Origin}
+func (b *workbook) chooseSheet(sheets []worksheet) (*grid, error) {
+	chosen, names := &grid{Origin: b.Origin}, b.in.Fields.withoutNumbers()
 	var filled, tables []string
-	for _, sheet := range b.file.GetSheetList() {
-		if visible, err := b.file.GetSheetVisible(sheet); err != nil || !visible {
-			continue
-		}
-		g, err := b.readSheet(ctx, sheet)
+	for _, sheet := range sheets {
+		g, err := b.readSheet(sheet.part)
 		if err != nil {
 			return nil, err
 		}
-		if len(usedColumns(g.rows)) == 0 {
+		if len(g.rows) == 0 {
 			continue
 		}
-		filled = append(filled, sheet)
+		filled = append(filled, sheet.name)
 		at := g.findHeader(names)
 		if at >= 0 && slices.ContainsFunc(g.rows[at].cells, func(cell string) bool { return names.isText(fieldKey(cell)) }) {
-			tables, chosen = append(tables, sheet), g
+			tables, chosen = append(tables, sheet.name), g
 		} else if len(filled) == 1 {
 			chosen = g
 		}
 	}
 	if len(filled) > 1 && len(tables) != 1 {
-		return nil, problem.Errorf(problem.BadFormat,
-			"%s has %s, and more than one could hold the rows; hide or delete all but one", b.Name, b.describeSheets(filled))
+		return nil, problem.Errorf(problem.BadFormat, "%s has %s, and more than one could hold the rows; hide or delete all but one",
+			b.Name, problem.Phrase("the sheets %s", problem.List(filled, b.From())).Or(message.Count(len(filled), "sheet")))
 	}
 	return chosen, nil
-}
-
-func (b *workbook) describeSheets(names []string) string {
-	if b.Secret {
-		return message.Count(len(names), "sheet")
-	}
-	return "the sheets " + message.List(names)
-}
-
-func (b *workbook) readSheet(ctx context.Context, sheet string) (*grid, error) {
-	rows, err := b.file.Rows(sheet)
-	if err != nil {
-		return nil, notWorkbook(b.Name)
-	}
-	defer rows.Close()
-	g := &grid{Origin: b.Origin}
-	for rows.Next() && ctx.Err() == nil {
-		cells, err := rows.Columns()
-		if err == nil && len(b.uncomputed) > 0 {
-			err = b.markUncomputed(sheet, len(g.rows)+1, cells)
-		}
-		if err != nil {
-			return nil, notWorkbook(b.Name)
-		}
-		if err := g.add(len(g.rows)+1, cells); err != nil {
-			return nil, err
-		}
-	}
-	if rows.Error() != nil {
-		return nil, notWorkbook(b.Name)
-	}
-	return g, ctx.Err()
-}
-
-// markUncomputed tells a row's formulas without values from its empty cells. A
-// formula whose value is the empty string has the type of a string.
-func (b *workbook) markUncomputed(sheet string, row int, cells []string) error {
-	for i, cell := range cells {
-		name, err := excelize.CoordinatesToCellName(i+1, row)
-		if err != nil {
-			return err
-		}
-		if cell != "" || !b.uncomputed[name] && !b.uncomputed[""] {
-			continue
-		}
-		formula, formulaErr := b.file.GetCellFormula(sheet, name)
-		kind, kindErr := b.file.GetCellType(sheet, name)
-		if err := errors.Join(formulaErr, kindErr); err != nil {
-			return err
-		}
-		if formula != "" && kind != excelize.CellTypeFormula {
-			cells[i] = uncomputed
-		}
-	}
-	return nil
 }

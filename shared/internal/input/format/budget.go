@@ -1,0 +1,117 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/problem"
+)
+
+// A file's bytes say little of the work that it makes. Two bytes can be a cell, and a
+// workbook can show one long text in every row. So each file is charged for the largest of:
+//
+//   - its bytes, which the caller has counted;
+//   - its values, such as lines, cells and tags, counted before it is parsed, together
+//     with whatever its parser unpacks or repeats on the way;
+//   - the text that comes out, counted in [source.accept].
+
+// valueCost is what a line, a cell or a tag counts as, in bytes. It is about the memory that one takes.
+const valueCost = 32
+
+// The bytes at which the parsers start a new value.
+const (
+	lineMarks     = "\n"
+	cellMarks     = "\n,;\t"
+	barMarks      = "\n|"
+	cueMarks      = "\n<&{\\"
+	jsonMarks     = ",[{"
+	tagMarks      = "<&"
+	markdownMarks = "\n<&[|*_`"
+	// listMarks is for a list as Python prints it, inside a cell or a line.
+	listMarks = ", \n[("
+)
+
+// account is what one file has cost so far.
+type account struct {
+	reserve    func(bytes int64) error
+	used, paid int64
+}
+
+func newAccount(f File) *account {
+	const free = 1 << 10 // so that a tiny file costs only its bytes
+	return &account{reserve: f.Reserve, paid: int64(len(f.Content)) + free}
+}
+
+// charge counts work that is about to be done, or memory that is about to be held.
+func (a *account) charge(bytes int) error {
+	a.used += int64(bytes)
+	return a.cover(a.used)
+}
+
+// chargeMarks charges for a value at each of some bytes in a text.
+func (a *account) chargeMarks(text, marks string) error {
+	values := 0
+	for i := range len(marks) {
+		n := strings.Count(text, marks[i:i+1])
+		if marks[i] == '\n' {
+			n = max(n, strings.Count(text, "\r"))
+		}
+		values += n
+	}
+	return a.charge(values * valueCost)
+}
+
+// cover pays up to a total.
+func (a *account) cover(total int64) error {
+	if total <= a.paid {
+		return nil
+	}
+	err := a.reserve(total - a.paid)
+	if p := problem.As(err); p != nil {
+		return problem.Errorf(p.Code, "%s. A line, a cell or a tag counts as at least %d bytes, and a text counts each time that it is used", p, valueCost)
+	}
+	a.paid = total
+	return err
+}
+
+// admit charges for the values of a text, and refuses an overlong line, before any parser sees them.
+func (in *source) admit() error {
+	marks := lineMarks
+	if in.format != nil && in.format.marks != "" {
+		marks = in.format.marks
+	}
+	for at := 0; marks[0] == '\n' && len(in.text)-at > maxRowBytes; {
+		end := strings.LastIndexAny(in.text[at:at+maxRowBytes+1], "\r\n")
+		if end < 0 {
+			return in.origin.Errorf(problem.TooLarge, lineAt(in.text, at), "the line is over the limit of 16 MiB; split it into shorter segments")
+		}
+		at += end + 1
+	}
+	return in.chargeMarks(in.text, marks)
+}
+
+// size is the bytes of all the texts that the rows hold, each counted as often as it is used.
+func (s *Records) size() (bytes int64) {
+	add := func(texts []string) {
+		for _, text := range texts {
+			bytes += int64(len(text))
+		}
+	}
+	add(s.texts)
+	add(s.IDs)
+	add(s.Sources)
+	for _, slots := range s.Lattices {
+		for _, slot := range slots {
+			add(slot)
+		}
+	}
+	for _, extra := range s.Extras {
+		if extra == nil {
+			continue
+		}
+		add(extra.Keywords)
+		for _, turn := range extra.Turns {
+			bytes += int64(len(turn.Speaker) + len(turn.Text))
+		}
+	}
+	return bytes
+}
