@@ -86,16 +86,19 @@ func (a assembly) part(ctx context.Context, plan *partPlan, lexical []stats.Tabl
 	part := &Part{Name: plan.name, Task: a.opts.Task, Primary: a.primary, Corpus: c, Outcome: Outcome{
 		Extent:  Extent{plan.language, len(c.Segments), c.ReferenceCount, plan.resampling},
 		Changed: Changed{c.Stripped, c.Extracted}, Excluded: c.Excluded, Checks: &counts, Warnings: []problem.Warning{},
-		Inputs: &Inputs{Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: plan.settings.Without(settings.Rule)},
 	}}
+	part.Inputs = &Inputs{
+		Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: plan.settings.Without(settings.Rule),
+	}
 	part.warn(slices.Concat(warnings, c.Warnings, plan.warnings)...)
-	for _, w := range metrics.Check(c.Segments, plan.metrics...) {
+	for _, w := range metrics.Check(c.Segments, plan.metrics()...) {
 		if w.Code != problem.TagsInReferences || a.opts.Task == task.ASR { // on a page, brackets are text
 			part.warn(w)
 		}
 	}
-	for i, spec := range plan.specs {
-		column := Column{Spec: spec, Metric: plan.metrics[i], Part: plan.name, Units: plan.units}
+	for _, chosen := range plan.chosen {
+		spec := chosen.spec
+		column := Column{Spec: spec, Metric: chosen.metric, Part: plan.name, Units: plan.units}
 		place, neural := e.models[spec]
 		if !neural {
 			column.Rows, lexical = lexical[0], lexical[1:]
@@ -111,7 +114,9 @@ func (a assembly) part(ctx context.Context, plan *partPlan, lexical []stats.Tabl
 		}
 		score := column.Rows.Score(column.Metric)
 		part.warn(score.Warnings...)
-		part.Scores, part.Columns = append(part.Scores, column.score(score)), append(part.Columns, column)
+		if part.Scores = append(part.Scores, column.score(score)); !chosen.void {
+			part.Columns = append(part.Columns, column)
+		}
 	}
 	samples, err := a.addIntervals(ctx, part.Scores, part.Columns)
 	if err != nil {

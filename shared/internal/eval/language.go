@@ -7,57 +7,55 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/checks"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// chooseLanguage sets up a part's metrics for its language. That is the language
-// in the settings, or else the one that the part is named for, or else a guess
-// from the references' script.
-func (p *partPlan) chooseLanguage(taskName string, c *input.Corpus, equivalents *metrics.Equivalents) (err error) {
-	s := p.settings
-	if p.given, err = text.ParseLanguage(s.Language); err != nil {
+// findLanguage takes a part's language from the settings, or else from the part's
+// name, or else guesses it from the references' script.
+func (p *partPlan) findLanguage() (err error) {
+	if p.given, err = text.ParseLanguage(p.settings.Language); err != nil {
 		return err
 	}
-	if s.Language == "" && p.name != "" {
-		p.given = languageOfName(p.name, c)
+	if p.settings.Language == "" {
+		p.given = languageOfName(p.name, p.references)
 	}
-	if p.given != (text.Language{}) {
-		p.given = p.given.WithScriptOf(firstReferences(c))
-		s.Language = p.given.String()
-		p.choice, err = choose(taskName, s, equivalents)
-		return err
-	}
-
-	// A script fits many languages. So the result names the guess, with a warning,
-	// only if some metric is set up differently because of it.
-	plain, plainErr := choose(taskName, s, equivalents)
-	s.Language = text.InferLanguage(firstReferences(c)).String()
-	if p.choice, err = choose(taskName, s, equivalents); err != nil {
-		return err
-	}
-	var changed []string
-	for i, m := range p.metrics {
-		if !slices.ContainsFunc(plain.metrics, func(other *metrics.Metric) bool { return other.Signature() == m.Signature() }) {
-			changed = append(changed, p.specs[i])
-		}
-	}
-	if changed == nil && plainErr == nil {
-		p.choice = plain
+	if p.given == (text.Language{}) {
+		p.language = text.InferLanguage(firstReferences(p.references)).String()
 		return nil
 	}
-	p.warnings = append(p.warnings, problem.Warnf(problem.LanguageInferred,
-		`no language was given, so the references' script chose the rules of %q for %s; set it with --lang or "language"`,
-		p.language, strings.Join(changed, ", ")))
+	p.given = p.given.WithScriptOf(firstReferences(p.references))
+	p.language = p.given.String()
 	return nil
 }
 
+// reportGuess handles a language that was guessed. A script fits many languages, so the
+// result names the guess, with a warning, only if it changed how some metric is set up.
+func (p *Plan) reportGuess(part *partPlan) {
+	if part.given != (text.Language{}) {
+		return
+	}
+	plain, _ := p.choose(part, "", p.primary) // with an error, every metric needed the guess
+	var changed []string
+	for _, c := range part.chosen {
+		if !slices.ContainsFunc(plain, func(other choice) bool { return other.metric.Signature() == c.metric.Signature() }) {
+			changed = append(changed, c.spec)
+		}
+	}
+	if changed == nil {
+		part.language = ""
+		return
+	}
+	part.warnings = append(part.warnings, problem.Warnf(problem.LanguageInferred,
+		`no language was given, so the references' script chose the rules of %q for %s; set it with --lang or "language"`,
+		part.language, strings.Join(changed, ", ")))
+}
+
 // firstReferences yields each segment's first reference that is not blank.
-func firstReferences(c *input.Corpus) iter.Seq[string] {
+func firstReferences(segments []metrics.Segment) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, segment := range c.Segments {
+		for _, segment := range segments {
 			i := slices.IndexFunc(segment.References, func(r string) bool { return text.Trim(r) != "" })
 			if i >= 0 && !yield(segment.References[i]) {
 				return
@@ -67,17 +65,17 @@ func firstReferences(c *input.Corpus) iter.Seq[string] {
 }
 
 // languageOfName returns the language that a part is named for, if the references
-// are in its script. Otherwise it returns the zero Language.
-func languageOfName(name string, c *input.Corpus) text.Language {
-	script := checks.MainScript(c.Segments)
+// are in its script or are not at hand. Otherwise it returns the zero Language.
+func languageOfName(name string, segments []metrics.Segment) text.Language {
+	script := checks.MainScript(segments)
 	latin := text.ScriptOf("a")
 	for _, language := range languagesInName(name) {
 		if script != latin {
-			language = language.WithScriptOf(firstReferences(c))
+			language = language.WithScriptOf(firstReferences(segments))
 		}
 		// Chinese, Japanese and Korean have scripts that a Language does not name.
 		eastAsian := slices.Contains([]string{"zh", "ja", "ko", "yue"}, language.Base()) && (script == text.ScriptOf("中") || script == text.ScriptOf("한"))
-		if eastAsian || script != 0 && language.Script() == script {
+		if segments == nil || eastAsian || script != 0 && language.Script() == script {
 			return language
 		}
 	}
@@ -86,7 +84,8 @@ func languageOfName(name string, c *input.Corpus) text.Language {
 
 // languagesInName lists the languages that a part's name may stand for, the
 // likeliest first. The name may be a code (ta, tam_Taml, hi_in), a direction
-// (en-ta, eng_Latn-tam_Taml) or hold a language's English name (fleurs_tamil).
+// (en-ta, eng_Latn-tam_Taml) or hold an Indian language's English name (fleurs_tamil)
+// or end in its code (fleurs_mr, test-mr).
 func languagesInName(name string) (languages []text.Language) {
 	var codes []string
 	last := name[strings.LastIndexByte(name, '.')+1:] // as in flores.en-ta
@@ -106,6 +105,12 @@ func languagesInName(name string) (languages []text.Language) {
 			codes = append(codes, code)
 			break
 		}
+	}
+	if len(words) > 1 && words[len(words)-1] == "in" { // fleurs_mr_in
+		words = words[:len(words)-1]
+	}
+	if len(words) > 0 && strings.Contains(languageNames, "="+words[len(words)-1]+" ") {
+		codes = append(codes, words[len(words)-1])
 	}
 	for _, code := range codes {
 		if language, err := text.ParseLanguage(code); err == nil && isLanguage(code) {

@@ -21,7 +21,7 @@ func (p *Plan) Measure(ctx context.Context) (LexicalRows, error) {
 		progress := p.meter("Scoring "+system.Name, p.segments(i))
 		all[i] = make([][]stats.Table, len(p.parts))
 		for k, part := range p.parts {
-			lexical := slices.DeleteFunc(slices.Clone(part.metrics), needsModel)
+			lexical := slices.DeleteFunc(part.metrics(), needsModel)
 			if c := part.entries[i].corpus; c != nil && len(lexical) > 0 {
 				var err error
 				if all[i][k], err = measure(ctx, c.Segments, lexical, progress); err != nil {

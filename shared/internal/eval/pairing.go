@@ -9,6 +9,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/stats"
+	"github.com/tula-eval/tula/shared/metrics"
 )
 
 // scope says which of a result's scores is meant: a part's, a named mean's or,
@@ -115,8 +116,14 @@ func (e *Evaluation) column(part, spec string) (Column, error) {
 	c := e.Columns[i]
 	sameShape := c.Rows.Len() == scored.Segments && c.Units.Count(c.Rows.Len()) == scored.unitCount()
 	sameValue := math.Abs(c.Metric.Value(c.Rows.Sum())-*score.Value) <= stats.TieMargin
-	if c.Metric.Signature() != score.Signature || !sameShape || !sameValue {
+	if !sameMetric(c.Metric, score.Signature) || !sameShape || !sameValue {
 		return Column{}, badRows("those of %s do not give its %s score", e.Result.System, spec)
 	}
 	return c, nil
+}
+
+// sameMetric allows for a stored signature that lacks an option which later versions add.
+func sameMetric(m *metrics.Metric, signature string) bool {
+	signed, err := metrics.New(signature, "")
+	return m.Signature() == signature || err == nil && m.Signature() == signed.Signature()
 }

@@ -112,7 +112,7 @@ func TestLanguageOfAPartsName(t *testing.T) {
 	const tamil, hindi, english, urdu = "அவர் வந்தார்", "वह घर गया", "He went home", "وہ گھر گیا"
 	for want, names := range map[[2]string]string{
 		{tamil, "ta"}:      "ta tam Tamil en-ta en_ta en2ta eng_Latn-tam_Taml eng_Latn_tam_Taml ta_in ta-IN flores.en-ta fleurs_tamil hindi-to-tamil",
-		{hindi, "mr"}:      "mr hi-mr mar_Deva kathbath-marathi mr-in",
+		{hindi, "mr"}:      "mr hi-mr mar_Deva kathbath-marathi mr-in fleurs_mr test-mr fleurs_mr_in",
 		{hindi, "brx"}:     "brx bodo en-brx",
 		{hindi, "ks-Deva"}: "ks kashmiri",
 		{urdu, "ks-Arab"}:  "ks en-ks kas_Arab",
@@ -120,11 +120,11 @@ func TestLanguageOfAPartsName(t *testing.T) {
 		{english, "de"}:    "en-de de_de",
 		{english, "zu"}:    "xh-zu",
 		{"他回家了", "zh"}:     "en-zh zho_Hans",
-		{english, ""}:      "dev test news ta en-ta sd law",
+		{english, ""}:      "dev test news ta en-ta sd law law_it",
 		{hindi, ""}:        "new ta hi-en 1",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if got := languageOfName(name, corpusOf(want[:1], want[:1])).String(); got != want[1] {
+			if got := languageOfName(name, corpusOf(want[:1], want[:1]).Segments).String(); got != want[1] {
 				t.Errorf("%s with %s: got %q, want %q", name, want[0], got, want[1])
 			}
 		}

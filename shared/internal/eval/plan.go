@@ -22,10 +22,13 @@ type Plan struct {
 	// Models lists the work that needs a model. Two specs with one signature share an entry.
 	Models []ModelWork
 
-	opts    Options
-	systems []benchmark.System
-	parts   []*partPlan
-	// specs lists every part's specs, in order.
+	opts        Options
+	equivalents *metrics.Equivalents
+	systems     []benchmark.System
+	parts       []*partPlan
+	// conversation is set if the references are the turns of speakers.
+	conversation bool
+	// specs lists every part's specs, in order. primary is one of them.
 	specs   []string
 	primary string
 	// averages lists the parts of each named mean.
@@ -34,7 +37,9 @@ type Plan struct {
 
 // ModelWork is one neural metric, to be measured on one part.
 type ModelWork struct {
-	Part   string
+	Part string
+	// Spec is the first key of the result under which the metric is scored.
+	Spec   string
 	Metric *metrics.Metric
 	// Systems holds each system's segments. All have the same references.
 	Systems [][]metrics.Segment
@@ -43,9 +48,12 @@ type ModelWork struct {
 type partPlan struct {
 	name     string
 	settings settings.Settings
-	choice
-	// given is the part's language, unless that is a guess.
+	// references is some system's segments. It is nil if the references could not be read.
+	references []metrics.Segment
+	// language is what the metrics are set up for. given is the same, unless it is a guess.
+	language   string
 	given      text.Language
+	chosen     []choice
 	resampling Resampling
 	units      stats.Units
 	warnings   []problem.Warning
@@ -65,8 +73,8 @@ type entry struct {
 type modelPlace struct{ work, system int }
 
 // NewPlan plans the scoring of systems that were joined to the same references.
-// An error in one part of several is not returned. It ends up in the results.
-func NewPlan(opts Options, systems ...benchmark.System) (*Plan, error) {
+// An error in a named part is not returned. It ends up in the results.
+func NewPlan(opts Options, systems ...benchmark.System) (_ *Plan, err error) {
 	if len(systems) == 0 {
 		return nil, problem.Errorf(problem.BadSettings, "there is no system to score")
 	}
@@ -74,36 +82,37 @@ func NewPlan(opts Options, systems ...benchmark.System) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{opts: opts, systems: systems}
-	var equivalents *metrics.Equivalents
-	var err error
 	if opts.Equivalents != "" {
-		if equivalents, err = metrics.ParseEquivalents(opts.Equivalents); err != nil {
+		if p.equivalents, err = metrics.ParseEquivalents(opts.Equivalents); err != nil {
 			return nil, err
 		}
 	}
 	if err := cmp.Or(p.gatherParts(), p.matchAverages()); err != nil {
 		return nil, err
 	}
+	for _, part := range p.parts {
+		if err := p.checkSameReferences(part); err != nil {
+			return nil, err
+		}
+		if err = part.findLanguage(); err == nil {
+			part.chosen, err = p.choose(part, part.language)
+		}
+		part.fail(err)
+	}
+	p.nameSpecs()
+	p.choosePrimary()
 	var parallel *lineUp
 	if len(p.parts) > 1 {
 		parallel = newLineUp()
 	}
 	for _, part := range p.parts {
-		if err := p.checkSameReferences(part); err != nil {
-			return nil, err
-		}
-		if err := part.setUp(opts.Task, equivalents, parallel); err != nil && part.name == "" {
-			return nil, err
-		} else if err != nil {
-			part.fail(problem.As(err))
-		}
+		part.fail(p.setUp(part, parallel))
 	}
-	p.nameSpecs(equivalents)
-	if len(p.specs) > 0 {
-		p.primary = cmp.Or(opts.Settings.Primary, p.specs[0])
-	}
-	for _, part := range p.parts {
-		p.planModels(part)
+	p.primary = cmp.Or(p.primary, p.firstWithScore())
+	for _, e := range p.parts[0].entries {
+		if e.err != nil && p.parts[0].name == "" { // there is no other part to score
+			return nil, e.err
+		}
 	}
 	return p, nil
 }
@@ -113,11 +122,14 @@ func NewPlan(opts Options, systems ...benchmark.System) (*Plan, error) {
 func (p *Plan) gatherParts() error {
 	parts := map[string]*partPlan{}
 	for i, system := range p.systems {
-		for _, part := range system.Parts {
-			if parts[part.Name] == nil {
-				parts[part.Name] = &partPlan{name: part.Name, settings: part.Settings, entries: make([]entry, len(p.systems))}
+		for _, own := range system.Parts {
+			if parts[own.Name] == nil {
+				parts[own.Name] = &partPlan{name: own.Name, settings: own.Settings, entries: make([]entry, len(p.systems))}
 			}
-			parts[part.Name].entries[i] = entry{corpus: part.Corpus, err: part.Error}
+			part := parts[own.Name]
+			if part.entries[i] = (entry{corpus: own.Corpus, err: own.Error}); own.Corpus != nil {
+				part.references = own.Corpus.Segments
+			}
 		}
 	}
 	if len(parts) == 0 || len(parts) > 1 && parts[""] != nil {
@@ -127,6 +139,19 @@ func (p *Plan) gatherParts() error {
 		p.parts = append(p.parts, parts[name])
 	}
 	return nil
+}
+
+// segments returns those of each system that has the part, or else the references alone.
+func (p *partPlan) segments() (systems [][]metrics.Segment) {
+	for _, e := range p.entries {
+		if e.corpus != nil {
+			systems = append(systems, e.corpus.Segments)
+		}
+	}
+	if systems == nil && p.references != nil {
+		return append(systems, p.references)
+	}
+	return systems
 }
 
 // matchAverages finds the parts of each named mean. A pattern that matches no
@@ -174,36 +199,61 @@ func (p *Plan) checkSameReferences(part *partPlan) error {
 	return nil
 }
 
-// setUp chooses the part's metrics and units, and finds each system's groups.
-func (p *partPlan) setUp(taskName string, equivalents *metrics.Equivalents, parallel *lineUp) (err error) {
-	for i := range p.entries {
-		e := &p.entries[i]
-		if e.corpus == nil {
-			continue
-		}
-		if p.metrics == nil {
-			if err := p.chooseLanguage(taskName, e.corpus, equivalents); err != nil {
-				return err
-			}
-			p.resampling, p.units = chooseUnits(e.corpus, p.settings.ResampleBy, parallel)
-		}
-		if m := slices.IndexFunc(p.metrics, (*metrics.Metric).NeedsSources); m >= 0 && e.corpus.Sources == nil {
-			return problem.Errorf(problem.BadSettings, "%s needs the source of each segment; give the sources with --src, in a file whose name starts with src "+
-				`in the benchmark's folder, or in a field "source" beside the references`, p.specs[m])
-		}
-		if e.groupings, err = groupBy(p.settings.By, e.corpus); err != nil {
-			return err
+// setUp fits a part's metrics to its references, chooses its units, and prepares each system.
+func (p *Plan) setUp(part *partPlan, parallel *lineUp) (err error) {
+	first := slices.IndexFunc(part.entries, func(e entry) bool { return e.corpus != nil })
+	if first < 0 {
+		return nil
+	}
+	if part.chosen, err = p.withSpec(part.chosen, p.primary, part.language); err != nil {
+		return err
+	}
+	p.reportGuess(part)
+	for i, c := range part.chosen {
+		if named := c.spec == part.settings.Primary || slices.Contains(part.settings.Metrics, c.spec); !named {
+			m := c.metric.UnlessUnspaced(part.references)
+			part.chosen[i] = choice{c.spec, m, m != c.metric}
 		}
 	}
+	part.resampling, part.units = chooseUnits(part.entries[first].corpus, part.settings.ResampleBy, parallel)
+	for i := range part.entries {
+		err := part.prepare(&part.entries[i])
+		if len(p.systems) > 1 {
+			err = problem.At(p.systems[i].Name, err)
+		}
+		if err != nil {
+			part.entries[i] = entry{err: problem.As(err)}
+		}
+	}
+	p.planModels(part)
 	return nil
 }
 
-// fail gives the error to each system that has predictions for the part.
-func (p *partPlan) fail(cause *problem.Error) {
-	p.choice = choice{}
+// prepare refuses a system that lacks what a metric reads, and finds its groups.
+func (p *partPlan) prepare(e *entry) (err error) {
+	if e.corpus == nil {
+		return nil
+	}
+	for i, c := range p.chosen {
+		m, err := c.metric.For(e.corpus.Segments)
+		if err != nil {
+			return err
+		}
+		p.chosen[i].metric = m // the same for every system, since it depends on the references
+	}
+	e.groupings, err = groupBy(p.settings.By, e.corpus)
+	return err
+}
+
+// fail gives an error, if there is one, to each system that has predictions for the part.
+func (p *partPlan) fail(err error) {
+	if err == nil {
+		return
+	}
+	p.chosen = nil
 	for i, e := range p.entries {
 		if e.corpus != nil {
-			p.entries[i] = entry{err: cause}
+			p.entries[i] = entry{err: problem.As(err)}
 		}
 	}
 }
@@ -214,22 +264,29 @@ func (p *Plan) planModels(part *partPlan) {
 	for i := range part.entries {
 		e := &part.entries[i]
 		e.models = map[string]modelPlace{}
-		for k, m := range part.metrics {
-			if e.corpus == nil || !needsModel(m) {
+		for _, c := range part.chosen {
+			if e.corpus == nil || !needsModel(c.metric) {
 				continue
 			}
-			if same := slices.IndexFunc(part.metrics, func(other *metrics.Metric) bool { return other.Signature() == m.Signature() }); same < k {
-				e.models[part.specs[k]] = e.models[part.specs[same]]
-				continue
+			w := slices.IndexFunc(p.Models, func(w ModelWork) bool { return w.Part == part.name && w.Metric.Signature() == c.metric.Signature() })
+			if w < 0 {
+				w, p.Models = len(p.Models), append(p.Models, ModelWork{Part: part.name, Spec: c.spec, Metric: c.metric})
 			}
-			work := slices.IndexFunc(p.Models, func(w ModelWork) bool { return w.Part == part.name && w.Metric == m })
-			if work < 0 {
-				work, p.Models = len(p.Models), append(p.Models, ModelWork{Part: part.name, Metric: m})
+			if work := &p.Models[w]; work.Spec == c.spec {
+				work.Systems = append(work.Systems, e.corpus.Segments)
 			}
-			e.models[part.specs[k]] = modelPlace{work, len(p.Models[work].Systems)}
-			p.Models[work].Systems = append(p.Models[work].Systems, e.corpus.Segments)
+			e.models[c.spec] = modelPlace{w, len(p.Models[w].Systems) - 1}
 		}
 	}
+}
+
+// metrics lists the part's metrics, in order.
+func (p *partPlan) metrics() []*metrics.Metric {
+	all := make([]*metrics.Metric, len(p.chosen))
+	for i, c := range p.chosen {
+		all[i] = c.metric
+	}
+	return all
 }
 
 func needsModel(m *metrics.Metric) bool {

@@ -2,6 +2,8 @@ package eval
 
 import (
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +23,7 @@ func (r *Result) For(reader problem.Reader) *Result {
 			o.Warnings[i] = w.For(reader)
 		}
 		if o.Inputs != nil && reader != problem.Maintainer {
-			o.Inputs = o.Inputs.public()
+			o.Inputs = r.publicInputs(o.Inputs)
 		}
 		return o
 	})
@@ -64,15 +66,30 @@ func (r *Result) rewritten(change func(Outcome) Outcome) *Result {
 	return &copied
 }
 
-// public hides the names of the benchmark's files, since an image may be named for its word.
-func (in *Inputs) public() *Inputs {
-	shown := &Inputs{Predictions: in.Predictions, Settings: publicSettings(in.Settings)}
-	for _, file := range in.References {
-		shown.References = append(shown.References, input.Digest{Name: "references", SHA256: file.SHA256})
+// usualName matches the names that Tula itself looks for in a benchmark's folder.
+var usualName = regexp.MustCompile(`^((ref|src)([-_]?[A-Z0-9])?|refs|references?|sources?|data|equivalents|keywords|fields|utt2spk)(\.\w+){0,2}$`)
+
+// publicInputs hides the names of the benchmark's files, since an image may be named for
+// its word. It keeps the usual names, and those of the benchmark and its parts.
+func (r *Result) publicInputs(in *Inputs) *Inputs {
+	name := func(file string) string {
+		base := path.Base(file)
+		if _, isPart := r.Parts[base]; isPart || base == r.Benchmark || usualName.MatchString(base) {
+			return file
+		}
+		return problem.Name(file, problem.Secret).String()
 	}
+	digests := func(files ...input.Digest) (shown []input.Digest) {
+		for _, file := range files {
+			shown = append(shown, input.Digest{Name: name(file.Name), SHA256: file.SHA256})
+		}
+		return shown
+	}
+	shown := &Inputs{Predictions: in.Predictions, References: digests(in.References...), Resources: digests(in.Resources...), Settings: publicSettings(in.Settings)}
 	if in.Sources != nil {
-		shown.Sources = &input.Digest{Name: "sources", SHA256: in.Sources.SHA256}
+		shown.Sources = &digests(*in.Sources)[0]
 	}
+	shown.Settings.Equivalents = name(in.Settings.Equivalents)
 	return shown
 }
 

@@ -119,10 +119,12 @@ type Group struct {
 
 // Inputs records what was scored. Text that came in a request has no digest.
 type Inputs struct {
-	Predictions input.Digest      `json:"predictions,omitzero"`
-	References  []input.Digest    `json:"references,omitempty"`
-	Sources     *input.Digest     `json:"sources,omitempty"`
-	Settings    settings.Settings `json:"settings"`
+	Predictions input.Digest   `json:"predictions,omitzero"`
+	References  []input.Digest `json:"references,omitempty"`
+	Sources     *input.Digest  `json:"sources,omitempty"`
+	// Resources are the side files, such as a list of keywords.
+	Resources []input.Digest    `json:"resources,omitempty"`
+	Settings  settings.Settings `json:"settings"`
 }
 
 // Failure is the result for input that cannot be scored.

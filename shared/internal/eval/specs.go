@@ -1,104 +1,127 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// Check refuses settings that no file could be scored with, and returns the
-// specs that they ask for, in order. Metrics that are given alone replace the
-// default recipe. Given with a recipe, they follow it.
+// Check refuses settings that no file could be scored with, and returns the specs
+// that they ask for, in order. What the references hold may add to these or take from them.
 func Check(taskName string, s settings.Settings) ([]string, error) {
-	c, err := choose(taskName, s, nil)
-	// With no language given, the references or the parts may still bring one.
-	if err != nil && s.Language == "" {
-		for _, s.Language = range []string{"hi", "en"} {
-			if other, otherErr := choose(taskName, s, nil); otherErr == nil {
-				return other.specs, nil
-			}
-		}
+	_, badFormat := format.ParseChoice(s.Format)
+	if err := cmp.Or(task.Check(taskName), s.Check(), badFormat); err != nil {
+		return nil, err
 	}
-	return c.specs, err
-}
-
-// choice is the metrics that some settings ask for, set up for one language.
-type choice struct {
-	language string
-	specs    []string
-	metrics  []*metrics.Metric // one for each spec
-}
-
-func choose(taskName string, s settings.Settings, equivalents *metrics.Equivalents) (choice, error) {
-	if err := task.Check(taskName); err != nil {
-		return choice{}, err
+	plan := &Plan{opts: Options{Task: taskName}}
+	languages := []string{s.Language}
+	if s.Language == "" { // the references or the parts may still bring one
+		languages = append(languages, "hi", "en")
 	}
-	if err := s.Check(); err != nil {
-		return choice{}, err
-	}
-	language, err := text.ParseLanguage(s.Language)
-	if err != nil {
-		return choice{}, err
-	}
-	specs, err := recipeSpecs(taskName, s)
-	if err != nil {
-		return choice{}, err
-	}
-	c := choice{language: language.String()}
-	for _, spec := range slices.Concat(specs, s.Metrics, []string{s.Primary}) {
-		if spec == "" || slices.Contains(c.specs, spec) {
-			continue
-		}
-		m, err := metrics.New(spec, s.Language)
+	var first error
+	for _, language := range languages {
+		chosen, err := plan.choose(&partPlan{settings: s}, language, s.Primary)
 		if err == nil {
-			m, err = m.WithEquivalents(equivalents)
+			return specsOf(chosen), nil
 		}
-		if err != nil {
-			return choice{}, err
-		}
-		c.specs, c.metrics = append(c.specs, spec), append(c.metrics, m)
+		first = cmp.Or(first, err)
 	}
-	return c, nil
+	return nil, first
 }
 
-func recipeSpecs(taskName string, s settings.Settings) ([]string, error) {
-	switch {
-	case s.Recipe != "":
-		return metrics.Recipe(s.Recipe, taskName, s.Language)
-	case len(s.Metrics) == 0:
-		return metrics.Recipe("default", taskName, s.Language)
+// choice is one metric of a part.
+type choice struct {
+	// spec is the key of its score.
+	spec   string
+	metric *metrics.Metric
+	// void is set if a recipe has the metric, and it does not suit the part's script.
+	void bool
+}
+
+func specsOf(choices []choice) []string {
+	specs := make([]string, len(choices))
+	for i, c := range choices {
+		specs[i] = c.spec
 	}
-	return nil, nil
+	return specs
+}
+
+// choose sets up a part's metrics for a language: those of the recipe, then those
+// that are named, and then any more. Named metrics alone replace the default recipe.
+func (p *Plan) choose(part *partPlan, language string, more ...string) (chosen []choice, err error) {
+	if _, err := text.ParseLanguage(language); err != nil {
+		return nil, err
+	}
+	var specs []string
+	switch recipe, systems := p.recipe(part.settings), part.segments(); {
+	case recipe != "" && systems == nil:
+		specs, err = metrics.Recipe(recipe, p.opts.Task, language)
+	case recipe != "":
+		specs, err = metrics.RecipeFor(recipe, p.opts.Task, language, systems...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range slices.Concat(specs, part.settings.Metrics, more) {
+		if chosen, err = p.withSpec(chosen, spec, language); err != nil {
+			return nil, err
+		}
+	}
+	return chosen, nil
+}
+
+const defaultRecipe = "default"
+
+// recipe is empty if the settings only name metrics.
+func (p *Plan) recipe(s settings.Settings) string {
+	switch {
+	case s.Recipe == "" && len(s.Metrics) > 0:
+		return ""
+	case s.Recipe != "" && s.Recipe != defaultRecipe:
+		return s.Recipe
+	case p.conversation:
+		return "conversation"
+	}
+	return defaultRecipe
+}
+
+// withSpec adds a spec to a list that lacks it. After an error the list is as it was.
+func (p *Plan) withSpec(chosen []choice, spec, language string) ([]choice, error) {
+	if spec == "" || slices.Contains(specsOf(chosen), spec) {
+		return chosen, nil
+	}
+	m, err := metrics.New(spec, language)
+	if err == nil {
+		m, err = m.WithEquivalents(p.equivalents)
+	}
+	if err != nil {
+		return chosen, err
+	}
+	return append(chosen, choice{spec: spec, metric: m}), nil
 }
 
 // nameSpecs lists the specs of all the parts. Where a recipe differs by language,
 // it first gives the parts' specs common names, so that they can be averaged.
-func (p *Plan) nameSpecs(equivalents *metrics.Equivalents) {
+func (p *Plan) nameSpecs() {
+	parts := slices.DeleteFunc(slices.Clone(p.parts), func(part *partPlan) bool { return part.chosen == nil })
 	var lists [][]string
-	for _, part := range p.parts {
-		if part.specs != nil {
-			lists = append(lists, part.specs)
-			continue
-		}
-		// The names must not depend on which parts a system has.
-		s := part.settings
-		if named := languagesInName(part.name); s.Language == "" && named != nil {
-			s.Language = named[0].String()
-		}
-		if specs, err := Check(p.opts.Task, s); err == nil {
-			lists = append(lists, specs)
-		}
+	for _, part := range parts {
+		lists = append(lists, specsOf(part.chosen))
 	}
 	if lists == nil {
 		return
 	}
 	if p.specs = commonSpecs(lists); p.specs != nil {
-		for _, part := range p.parts {
-			part.specs = p.specs[:len(part.specs)]
+		for _, part := range parts {
+			for i, spec := range p.specs {
+				part.chosen[i].spec = spec
+			}
 		}
 		return
 	}
@@ -108,17 +131,49 @@ func (p *Plan) nameSpecs(equivalents *metrics.Equivalents) {
 		}
 	}
 	// A language that lacks one step of "lenient" has other specs for the later steps.
-	// The other parts are scored by those too, so that they have a mean.
-	for _, part := range p.parts {
+	// The other parts are scored by those too, where they can be, so that there is a mean.
+	for _, part := range parts {
 		for _, spec := range p.specs {
-			if part.specs == nil || slices.Contains(part.specs, spec) {
-				continue
-			}
-			if extra, err := choose(p.opts.Task, settings.Settings{Language: part.language, Metrics: []string{spec}}, equivalents); err == nil {
-				part.specs, part.metrics = append(part.specs, spec), append(part.metrics, extra.metrics...)
+			if more, _ := p.withSpec(part.chosen, spec, part.language); len(more) > len(part.chosen) && part.allows(more[len(more)-1].metric) {
+				part.chosen = more
 			}
 		}
 	}
+}
+
+// allows reports whether every system's files hold what a metric reads.
+func (p *partPlan) allows(m *metrics.Metric) bool {
+	return !slices.ContainsFunc(p.segments(), func(segments []metrics.Segment) bool {
+		_, err := m.For(segments)
+		return err != nil
+	})
+}
+
+// choosePrimary sets the spec that ranks, and adds it to the specs if it is new. Under
+// the default recipe it depends on the references alone, so all systems have the same.
+func (p *Plan) choosePrimary() {
+	p.primary = p.opts.Settings.Primary
+	if p.primary == "" && p.recipe(p.opts.Settings) == defaultRecipe {
+		var parts []metrics.Part
+		for _, part := range p.parts {
+			parts = append(parts, metrics.Part{Language: part.language, Segments: part.references})
+		}
+		p.primary = metrics.Primary(p.opts.Task, parts...)
+	}
+	if p.primary != "" && !slices.Contains(p.specs, p.primary) {
+		p.specs = append(p.specs, p.primary)
+	}
+}
+
+// firstWithScore returns the first spec that no part has as void, or else the very first.
+func (p *Plan) firstWithScore() string {
+	for _, spec := range p.specs {
+		isVoid := func(c choice) bool { return c.spec == spec && c.void }
+		if !slices.ContainsFunc(p.parts, func(part *partPlan) bool { return slices.ContainsFunc(part.chosen, isVoid) }) {
+			return spec
+		}
+	}
+	return cmp.Or(p.specs...)
 }
 
 // commonSpecs gives one name to each score of a recipe that differs by language.

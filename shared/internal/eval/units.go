@@ -34,13 +34,15 @@ func (e Extent) unitCount() int { return cmp.Or(e.Units, e.Segments) }
 
 // chooseUnits finds a part's unit of resampling. setting is that of resample_by.
 func chooseUnits(c *input.Corpus, setting string, parts *lineUp) (Resampling, stats.Units) {
+	var fields []input.Field
 	if setting != BySegment {
-		for _, field := range append(slices.Clone(c.Units), idPrefixes(c)) {
-			units, names := unitsOf(field.Values)
-			named := len(names) - count(names, "")
-			if setting != "" && field.Values != nil || named >= leastUnits && len(names) < len(c.Segments) {
-				return Resampling{field.Name, len(names)}, renumbered(units, parts.add(leastOfEach(units, c.Sources), names))
-			}
+		fields = append(slices.Clone(c.Units), idPrefixes(c))
+	}
+	for _, field := range fields {
+		units, names := unitsOf(field.Values)
+		named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+		if setting != "" && names != nil || len(named) >= leastUnits && len(names) < len(c.Segments) {
+			return Resampling{field.Name, len(names)}, renumbered(units, parts.add(leastOfEach(units, c.Sources), names))
 		}
 	}
 	return Resampling{BySegment, len(c.Segments)}, parts.add(c.Sources, c.IDs)
@@ -78,15 +80,6 @@ func unitsOf(values []string) (units stats.Units, names []string) {
 		}
 	}
 	return units, names
-}
-
-func count(texts []string, text string) (n int) {
-	for _, t := range texts {
-		if t == text {
-			n++
-		}
-	}
-	return n
 }
 
 // leastOfEach stands for each unit by one of its texts, whatever their order.

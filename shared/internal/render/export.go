@@ -175,10 +175,14 @@ func ExportLeaderboard(w io.Writer, format TableFormat, l *eval.Leaderboard) err
 	}
 	teams, times := l.HasTeams(), slices.ContainsFunc(l.Systems, func(s eval.Standing) bool { return !s.Submitted.IsZero() })
 	if teams {
-		x.labels = append(x.labels, "Team", "Rank among best", "Role")
+		x.labels = append(x.labels, "Team", "Rank among best")
 	}
 	if times {
 		x.labels = append(x.labels, "Submitted")
+	}
+	roles := slices.ContainsFunc(l.Systems, func(s eval.Standing) bool { return s.Role != "" })
+	if roles {
+		x.labels = append(x.labels, "Role")
 	}
 	if rules := rulesFacts(l); rules != nil {
 		x.notes = append(x.notes, "Rules: "+strings.Join(rules, "; ")+".")
@@ -186,10 +190,13 @@ func ExportLeaderboard(w io.Writer, format TableFormat, l *eval.Leaderboard) err
 	for _, s := range l.Systems {
 		row := exportRow{labels: []string{s.System, rankText(&s.Place), string(s.Status)}}
 		if teams {
-			row.labels = append(row.labels, s.Team, rankText(s.AmongBest), string(s.Role))
+			row.labels = append(row.labels, s.Team, rankText(s.AmongBest))
 		}
 		if times {
 			row.labels = append(row.labels, s.Submitted.UTC().Format(time.RFC3339))
+		}
+		if roles {
+			row.labels = append(row.labels, string(s.Role))
 		}
 		row.cells = shownOf(columns, 0, func(c standingColumn) exportCell { return c.cell(s) })
 		x.tables[0].rows = append(x.tables[0].rows, row)

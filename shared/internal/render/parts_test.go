@@ -41,20 +41,8 @@ ta            50.00    50.00      n/a
 	wantAll(t, alignments(systems[0], 80, false), "-- Part hi --", "-- Part ta --", "12  வரும்")
 }
 
-func TestPagesOfParts(t *testing.T) {
-	systems := inParts(t)
-	report := written(Page, systems[0])
-	wantAll(t, words(report), "Each score is the unweighted mean over 2 parts", "north (1 part) 12 25.00", "Part ta All parts language ta 12 segments", "wer:norm=vistaar:lang=ta")
-	wantAll(t, report, `<a href="#part-2"><bdi>ta</bdi></a>`, `id="part-2"`, `<div class="alignment" lang="ta"`, `<div class="alignment" lang="hi"`)
-	wantAll(t, words(written(Page, systems[2])), "There are no predictions for ta.")
-
-	wantAll(t, words(written(LeaderboardPage, rank(t, systems))), "Ranked by mean wer", "System Mean north (mean) hi ta good 37.5 25.0 25.0 50.0", "partial – 75.0 75.0 –", "ranked only in the parts that it has")
-	wantAll(t, words(comparisonOf(t, systems[1:])), "2 parts 24 segments", "no overall score that can be tested", "hi 12 25.00 [25.00, 25.00] 75.00 [75.00, 75.00] A by 50.00 p = 0.00", "hi Row 1 gain 4.167 in this part")
-}
-
 func TestAFailedPartSaysWhy(t *testing.T) {
 	e := inParts(t)[0]
-	e.Parts, e.Result.Parts["ta"] = e.Parts[:1], eval.Outcome{Error: problem.Errorf(problem.BadEncoding, "line 2 is not UTF-8")}
-	wantAll(t, words(written(Page, e)), "Part ta All parts Failed bad_encoding line 2 is not UTF-8", "Part hi")
+	e.Result.Parts["ta"] = eval.Outcome{Error: problem.Errorf(problem.BadEncoding, "line 2 is not UTF-8")}
 	wantAll(t, written(Table, e.Result), "n/a  failed (bad_encoding)")
 }

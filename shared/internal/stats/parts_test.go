@@ -8,7 +8,7 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-var suites = flag.Int("suites", 150, "how many benchmarks TestMeansOverParallelParts simulates")
+var suites = flag.Int("suites", 150, "how many benchmarks each simulation makes")
 
 // parallelParts simulates one system on the same sentences in several languages.
 // Most of a sentence's difficulty is shared by all of them. The true score is 100.
