@@ -45,6 +45,21 @@ Parameters:
     Description: The requests that each route of the API allows in a burst.
     Default: 100
     MinValue: 1
+  Portal:
+    Type: String
+    Description: With on, teams use tokens and a browser at PortalUrl, which is open to the internet.
+    Default: "off"
+    AllowedValues: ["on", "off"]
+  PortalRateLimit:
+    Type: Number
+    Description: The requests a second that the portal allows, from everyone together.
+    Default: 10
+    MinValue: 1
+  PortalBurstLimit:
+    Type: Number
+    Description: The requests that the portal allows in a burst.
+    Default: 50
+    MinValue: 1
   LogRetentionDays:
     Type: Number
     Description: How many days logs are kept.
@@ -86,6 +101,7 @@ Parameters:
 
 Conditions:
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopic, ""]]
+  HasPortal: !Equals [!Ref Portal, "on"]
 
 Globals:
   Function:
@@ -109,6 +125,8 @@ Resources:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
+    # S3 sends a test event to the queue when the notification is made.
+    DependsOn: OutputsQueuePolicy
     Properties:
       BucketName: !Ref BucketName
       VersioningConfiguration:
@@ -128,12 +146,24 @@ Resources:
       NotificationConfiguration:
         EventBridgeConfiguration:
           EventBridgeEnabled: true
+        QueueConfigurations:
+          - Event: "s3:ObjectCreated:*"
+            Queue: !GetAtt OutputsQueue.Arn
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: outputs/}]
+          - Event: "s3:ObjectRemoved:*"
+            Queue: !GetAtt OutputsQueue.Arn
+            Filter:
+              S3Key:
+                Rules: [{Name: prefix, Value: outputs/}]
+      # S3 can refuse two rules whose prefixes overlap and whose actions are of one kind.
+      # Removing delete markers is of the same kind as expiry.
       LifecycleConfiguration:
         Rules:
           - Id: abandoned-uploads
             Status: Enabled
             AbortIncompleteMultipartUpload: {DaysAfterInitiation: 7}
-            ExpiredObjectDeleteMarker: true
           - Id: work
             Status: Enabled
             Prefix: work/
@@ -143,14 +173,22 @@ Resources:
             Status: Enabled
             Prefix: rows/
             NoncurrentVersionExpiration: {NoncurrentDays: 7}
+            ExpiredObjectDeleteMarker: true
           - Id: old-reports
             Status: Enabled
             Prefix: reports/
             NoncurrentVersionExpiration: {NoncurrentDays: 7}
+            ExpiredObjectDeleteMarker: true
           - Id: old-leaderboards
             Status: Enabled
             Prefix: leaderboards/
             NoncurrentVersionExpiration: {NoncurrentDays: 7}
+            ExpiredObjectDeleteMarker: true
+          - Id: old-standings
+            Status: Enabled
+            Prefix: standings/
+            NoncurrentVersionExpiration: {NoncurrentDays: 7}
+            ExpiredObjectDeleteMarker: true
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -222,15 +260,21 @@ Resources:
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/asr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/asr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/asr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject"]
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/asr/*
+            # Deleting a submitter's ask answers it.
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/asr/*/.ask-*
             - Effect: Allow
               Action: s3:PutObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/tries/*
@@ -295,15 +339,20 @@ Resources:
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/ocr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/ocr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/ocr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject"]
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/ocr/*
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/ocr/*/.ask-*
             - Effect: Allow
               Action: s3:PutObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/tries/*
@@ -372,15 +421,20 @@ Resources:
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/translation/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/translation/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject"]
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/translation/*
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/translation/*/.ask-*
             - Effect: Allow
               Action: s3:PutObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/tries/*
@@ -456,15 +510,20 @@ Resources:
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/transliteration/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/transliteration/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/transliteration/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject"]
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/transliteration/*
+            - Effect: Allow
+              Action: s3:DeleteObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/transliteration/*/.ask-*
             - Effect: Allow
               Action: s3:PutObject
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/tries/*
@@ -531,10 +590,13 @@ Resources:
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/parts/*
             - Effect: Allow
               Action: s3:PutObject
-              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/vectors/*
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/vectors/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/segments/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/translation/*
@@ -582,6 +644,7 @@ Resources:
           TULA_OCR_QUEUE: !Ref OcrQueue
           TULA_TRANSLATION_QUEUE: !Ref TranslationQueue
           TULA_TRANSLITERATION_QUEUE: !Ref TransliterationQueue
+          TULA_OUTPUTS_QUEUE: !Ref OutputsQueue
           TULA_LEADERBOARD_QUEUE: !Ref LeaderboardQueue
           TULA_FAILURE_QUEUE: !Ref FailureQueue
       EventInvokeConfig:
@@ -609,6 +672,16 @@ Resources:
               detail:
                 bucket: {name: [!Ref BucketName]}
                 object: {key: [{prefix: predictions}]}
+        # Once every function is updated, what an earlier version stored is written again.
+        Upgrade:
+          Type: EventBridgeRule
+          Properties:
+            Pattern:
+              source: [aws.cloudformation]
+              detail-type: [CloudFormation Stack Status Change]
+              detail:
+                stack-id: [!Ref AWS::StackId]
+                status-details: {status: [UPDATE_COMPLETE]}
       Policies:
         - Statement:
             - Effect: Allow
@@ -618,6 +691,7 @@ Resources:
               Action: s3:GetObject
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/*
                 # benchmark.json, in any mix of cases. IAM cannot ignore case.
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*/b????????.????
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*/B????????.????
@@ -627,13 +701,18 @@ Resources:
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/standings/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/rankings/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:DeleteObject"]
-              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*/.ask-*
             - Effect: Allow
               Action: sqs:SendMessage
               Resource:
@@ -645,8 +724,45 @@ Resources:
             - Effect: Allow
               Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
               Resource:
+                - !GetAtt OutputsQueue.Arn
                 - !GetAtt LeaderboardQueue.Arn
                 - !GetAtt FailureQueue.Arn
+
+  # The events of systems that are folders. They come in thousands, so the keeper takes
+  # them in batches. The delay lets it see whether more files have followed.
+  OutputsQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      DelaySeconds: 10
+      VisibilityTimeout: 960
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 25}
+
+  OutputsQueuePolicy:
+    Type: AWS::SQS::QueuePolicy
+    Properties:
+      Queues: [!Ref OutputsQueue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: s3.amazonaws.com}
+            Action: sqs:SendMessage
+            Resource: !GetAtt OutputsQueue.Arn
+            Condition:
+              ArnEquals: {"aws:SourceArn": !Sub "arn:${AWS::Partition}:s3:::${BucketName}"}
+              StringEquals: {"aws:SourceAccount": !Ref AWS::AccountId}
+
+  OutputsQueueSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt OutputsQueue.Arn
+      FunctionName: !Ref KeeperFunction
+      BatchSize: 1000
+      MaximumBatchingWindowInSeconds: 5
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: 2}
 
   LeaderboardQueue:
     Type: AWS::SQS::Queue
@@ -801,6 +917,21 @@ Resources:
         Diff:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/compare/diff"}
+        Standings:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/scores"}
+        Scores:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/scores/{file}"}
+        DeleteBenchmark:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/v1/benchmarks/{task}/{benchmark}"}
+        DeleteReferences:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/v1/benchmarks/{task}/{benchmark}/references/{file}"}
+        DeletePredictions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/v1/benchmarks/{task}/{benchmark}/predictions/{file}"}
         # API Gateway refuses two names for the variable at one place in a path. So in
         # these routes {file} stands for the part or the team, and {name} for the file.
         PutPartReferences:
@@ -815,7 +946,22 @@ Resources:
         ReportOfTeam:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/reports/{file}/{name}"}
+        ScoresOfTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/benchmarks/{task}/{benchmark}/scores/{file}/{name}"}
+        DeletePartReferences:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/v1/benchmarks/{task}/{benchmark}/references/{file}/{name}"}
+        DeletePredictionsOfTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/v1/benchmarks/{task}/{benchmark}/predictions/{file}/{name}"}
         # The routes that TeamPolicy allows.
+        TeamRules:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/v1/teams/{team}/benchmarks/{task}/{benchmark}/rules"}
+        TeamPrimary:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/v1/teams/{team}/benchmarks/{task}/{benchmark}/primary"}
         TeamPutPredictions:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: PUT, Path: "/v1/teams/{team}/benchmarks/{task}/{benchmark}/predictions/{file}"}
@@ -837,18 +983,82 @@ Resources:
               Action: s3:ListBucket
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
             - Effect: Allow
-              Action: ["s3:GetObject", "s3:PutObject"]
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
             - Effect: Allow
+              Action: ["s3:GetObject", "s3:DeleteObject"]
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/*
+            - Effect: Allow
               Action: s3:GetObject
               Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/standings/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/*
+
+  # The portal faces the internet, and checks the teams' tokens itself.
+  PortalApi:
+    Type: AWS::Serverless::HttpApi
+    Condition: HasPortal
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref PortalRateLimit
+        ThrottlingBurstLimit: !Ref PortalBurstLimit
+      AccessLogSettings:
+        DestinationArn: !GetAtt ApiLogs.Arn
+        Format: >-
+          {"requestId":"$context.requestId","time":"$context.requestTime","route":"portal","method":"$context.httpMethod",
+          "status":"$context.status","ms":"$context.responseLatency","ip":"$context.identity.sourceIp"}
+
+  # Its role has little more than all the teams have together. So a bug in it cannot leak
+  # references, the names of their files, reports, rows or a blind benchmark's scores.
+  PortalFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasPortal
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      CodeUri: .
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      Timeout: 29
+      Events:
+        Everything:
+          Type: HttpApi
+          Properties: {ApiId: !Ref PortalApi}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:ListBucket
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
+              Condition:
+                StringLike:
+                  s3:prefix: [predictions/*, rules/*, work/uploads/*]
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource:
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/teams/tokens.json
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*/*/*/*
+            # With If-None-Match, S3 refuses to replace a file.
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*/*/*/*
+              Condition:
+                "Null": {"s3:if-none-match": "false"}
+            # A browser sends a large file in pieces, which wait here.
+            - Effect: Allow
+              Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+              Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/uploads/*
 
   SubmitterPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -878,29 +1088,37 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/PUT/v1/benchmarks/*/*/references/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/benchmarks/*/*/references/*/upload
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/reports/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/scores
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/scores/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/GET/v1/benchmarks/*/*/compare/diff
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/$default/POST/v1/benchmarks/*/*/score
           - Effect: Allow
             Action: ["s3:PutObject", "s3:AbortMultipartUpload"]
-            Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/*
           - Effect: Allow
             Action: s3:GetObject
             Resource:
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/*
           - Effect: Allow
             Action: s3:ListBucket
             Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
             Condition:
               StringLike:
-                s3:prefix: [predictions/*, results/*, leaderboards/*]
+                s3:prefix: [predictions/*, outputs/*, results/*, leaderboards/*, rules/*]
           - Effect: Deny
             Action: s3:*
             Resource:
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/scores/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/standings/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/reports/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rows/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/teams/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*
 
   # One policy serves every team. IAM replaces ${aws:PrincipalTag/tula-team} with the
@@ -930,6 +1148,7 @@ Resources:
             Resource:
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/results/*/*/${!aws:PrincipalTag/tula-team}/*
               - !Sub arn:${AWS::Partition}:s3:::${BucketName}/leaderboards/*
+              - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/*
           - Effect: Allow
             Action: s3:ListBucket
             Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}
@@ -939,6 +1158,7 @@ Resources:
                   - predictions/*/*/${aws:PrincipalTag/tula-team}/*
                   - results/*/*/${aws:PrincipalTag/tula-team}/*
                   - leaderboards/*
+                  - rules/*
           # A * also matches slashes, so predictions/asr/b/other/TEAM/f matches a line
           # above. Without deeper keys, the team's name can only be the fourth step.
           - Effect: Deny
@@ -1004,13 +1224,16 @@ Resources:
             Resource: !GetAtt DeadLetterQueue.Arn
           - Effect: Allow
             Action: sqs:SendMessage
-            Resource: [!GetAtt LeaderboardQueue.Arn, !GetAtt FailureQueue.Arn]
+            Resource: [!GetAtt OutputsQueue.Arn, !GetAtt LeaderboardQueue.Arn, !GetAtt FailureQueue.Arn]
 
 Outputs:
   BucketName:
     Value: !Ref Bucket
   ApiUrl:
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  PortalUrl:
+    Condition: HasPortal
+    Value: !Sub https://${PortalApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
   SubmitterPolicy:
     Description: Attach this to those who upload predictions and may trust each other.
     Value: !Ref SubmitterPolicy

@@ -81,6 +81,9 @@ type Object struct {
 // Exists reports whether the key held an object.
 func (o Object) Exists() bool { return o.ETag != "" }
 
+// Version is the ETag without the quotes that some answers have around it.
+func (o Object) Version() string { return strings.Trim(o.ETag, `"`) }
+
 // Name is the last step of the key.
 func (o Object) Name() string { return o.Key[strings.LastIndexByte(o.Key, '/')+1:] }
 
@@ -141,6 +144,17 @@ func (b Bucket) Read(ctx context.Context, key string) (Object, []byte, error) {
 	defer body.Close()
 	data, err := io.ReadAll(body)
 	return object, data, transient.Of("s3:GetObject", err)
+}
+
+// ReadSame downloads the very object that was seen, or returns [ErrMoved].
+func (b Bucket) ReadSame(ctx context.Context, seen Object) ([]byte, error) {
+	body, err := b.OpenSame(ctx, seen)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	return data, transient.Of("s3:GetObject", err)
 }
 
 // Put writes a key, whatever it holds.

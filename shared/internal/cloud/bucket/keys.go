@@ -10,14 +10,23 @@ import (
 
 // The top-level folders of the bucket.
 const (
-	References   = "references/"
-	Predictions  = "predictions/"
+	// Users write these.
+	References  = "references/"
+	Predictions = "predictions/"
+	Outputs     = "outputs/"
+
+	// Submitters read these, so they hold no secret and no score of a blind benchmark.
 	Results      = "results/"
 	Leaderboards = "leaderboards/"
-	Reports      = "reports/"
-	Rows         = "rows/"
-	Slots        = "slots/"
-	Work         = "work/"
+	Rules        = "rules/"
+
+	// Only maintainers read these.
+	Scores    = "scores/"
+	Standings = "standings/"
+	Reports   = "reports/"
+	Rows      = "rows/"
+	Slots     = "slots/"
+	Work      = "work/"
 )
 
 // MaxKeyBytes is S3's limit on the length of a key.
@@ -38,6 +47,15 @@ func (b Benchmark) LeaderboardPageKey() string { return Leaderboards + b.Task + 
 // LeaderboardTableKey is where the leaderboard's CSV table is.
 func (b Benchmark) LeaderboardTableKey() string { return Leaderboards + b.Task + "/" + b.Name + ".csv" }
 
+// StandingsKey is where the maintainers' leaderboard is, which always has the scores.
+func (b Benchmark) StandingsKey() string { return Standings + b.Task + "/" + b.Name + ".json" }
+
+// RulesKey is where teams read the benchmark's rules.
+func (b Benchmark) RulesKey() string { return Rules + b.Task + "/" + b.Name + ".json" }
+
+// TeamFolder is the prefix of a team's files.
+func (b Benchmark) TeamFolder(team string) string { return b.Folder(Predictions) + team + "/" }
+
 // RankingKey is where the keeper saves the results that the leaderboard was made from.
 func (b Benchmark) RankingKey() string { return Work + "rankings/" + b.Task + "/" + b.Name + ".json" }
 
@@ -50,13 +68,16 @@ func (b Benchmark) ReferenceKey(part, file string) string {
 	return b.Folder(References) + inFolder(part, file)
 }
 
-// OfLeaderboard returns the benchmark whose leaderboard, in any form, is at key.
+// OfLeaderboard returns the benchmark of a key such as leaderboards/asr/b.csv. It also
+// reads the keys of standings and rules, which have the same form.
 func OfLeaderboard(key string) (Benchmark, bool) {
-	b, _, ok := Split(Leaderboards, strings.TrimSuffix(key, path.Ext(key))+"/file")
-	return b, ok
+	top, _, _ := strings.Cut(key, "/")
+	b, rest, ok := Cut(top+"/", strings.TrimSuffix(key, path.Ext(key))+"/")
+	return b, ok && rest == ""
 }
 
-// Submission is one system's predictions file in a benchmark.
+// Submission is one system of a benchmark. One that is in no team may be a folder
+// under outputs/ in place of a file. Its predictions key names it all the same.
 type Submission struct {
 	Benchmark
 	Team string // empty for a file that is not in a team's folder
@@ -86,13 +107,29 @@ func ParseSubmission(key string) (Submission, bool) {
 	return b.Submission(system)
 }
 
+// ParseOutput returns the system of a key under outputs/<task>/<benchmark>/<system>/.
+func ParseOutput(key string) (Submission, bool) {
+	b, rest, ok := Cut(Outputs, key)
+	system, _, inFolder := strings.Cut(rest, "/")
+	if !ok || !inFolder || !IsName(system) {
+		return Submission{}, false
+	}
+	return Submission{Benchmark: b, File: system}, true
+}
+
 // System is the name that results and leaderboards use: <team>/<file>, or <file>.
 func (s Submission) System() string { return inFolder(s.Team, s.File) }
 
 // PredictionsKey is where the file was uploaded.
 func (s Submission) PredictionsKey() string { return s.Folder(Predictions) + s.System() }
 
-// ResultKey is where its result is.
+// OutputsFolder is where its files are, if it is a folder.
+func (s Submission) OutputsFolder() string { return s.Folder(Outputs) + s.System() + "/" }
+
+// ScoresKey is where the maintainers read its result.
+func (s Submission) ScoresKey() string { return ScoresKey(s.PredictionsKey()) }
+
+// ResultKey is where its submitter reads its result.
 func (s Submission) ResultKey() string { return ResultKey(s.PredictionsKey()) }
 
 // ReportKey is where its report is.
@@ -111,6 +148,11 @@ func inFolder(folder, file string) string {
 // ResultKey maps any key under predictions/, even a misplaced one, to its result.
 func ResultKey(predictionsKey string) string {
 	return Results + strings.TrimPrefix(predictionsKey, Predictions) + ".json"
+}
+
+// ScoresKey is [ResultKey] for the maintainers' result.
+func ScoresKey(predictionsKey string) string {
+	return Scores + strings.TrimPrefix(predictionsKey, Predictions) + ".json"
 }
 
 // SnapshotKey is where the inputs of a job for neural metrics are.
@@ -138,14 +180,6 @@ func Cut(top, key string) (b Benchmark, rest string, ok bool) {
 		return Benchmark{}, "", false
 	}
 	return Benchmark{Task: steps[0], Name: steps[1]}, steps[2], true
-}
-
-// Split reads a key of exactly the form <top><task>/<benchmark>/<file>.
-func Split(top, key string) (b Benchmark, file string, ok bool) {
-	if b, file, ok = Cut(top, key); !ok || !IsName(file) {
-		return Benchmark{}, "", false
-	}
-	return b, file, true
 }
 
 // IsName reports whether s can be the name of a benchmark, a part, a team or a

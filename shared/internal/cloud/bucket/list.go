@@ -15,6 +15,8 @@ import (
 // Listing is what a folder holds, in the order of the keys.
 type Listing struct {
 	Files   []Object // without folder markers and dot files
+	Ignored []Object // the folder markers and dot files
+	Notes   []Object // those of Ignored that are a [Note]
 	Folders []string // names, without slashes
 }
 
@@ -25,8 +27,13 @@ func (b Bucket) List(ctx context.Context, folder string) (Listing, error) {
 
 // ListDeep returns the files in a folder and in all its subfolders.
 func (b Bucket) ListDeep(ctx context.Context, folder string) ([]Object, error) {
-	listing, err := b.listPages(ctx, Query{Folder: folder, Deep: true})
+	listing, err := b.ListAll(ctx, folder)
 	return listing.Files, err
+}
+
+// ListAll is [Bucket.ListDeep] with the keys that it leaves out.
+func (b Bucket) ListAll(ctx context.Context, folder string) (Listing, error) {
+	return b.listPages(ctx, Query{Folder: folder, Deep: true})
 }
 
 // Lookup is [Bucket.Head] for a caller that may list a key but not read it. The
@@ -110,8 +117,14 @@ func (l *Listing) add(folder string, page *s3.ListObjectsV2Output) (last string,
 		if last, err = decode(aws.ToString(item.Key)); err != nil {
 			return "", err
 		}
+		object := Object{Key: last, ETag: aws.ToString(item.ETag), Size: aws.ToInt64(item.Size), LastModified: wholeSeconds(item.LastModified)}
 		if !Ignored(last) {
-			l.Files = append(l.Files, Object{Key: last, ETag: aws.ToString(item.ETag), Size: aws.ToInt64(item.Size), LastModified: wholeSeconds(item.LastModified)})
+			l.Files = append(l.Files, object)
+			continue
+		}
+		l.Ignored = append(l.Ignored, object)
+		if _, ok := ParseNote(last); ok {
+			l.Notes = append(l.Notes, object)
 		}
 	}
 	for _, item := range page.CommonPrefixes {

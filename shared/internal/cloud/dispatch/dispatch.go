@@ -28,6 +28,7 @@ type Handler = func(context.Context, json.RawMessage) (events.SQSEventResponse, 
 const (
 	EnvBucket           = "TULA_BUCKET"
 	EnvLeaderboardQueue = "TULA_LEADERBOARD_QUEUE"
+	EnvOutputsQueue     = "TULA_OUTPUTS_QUEUE"
 	EnvShardQueue       = "TULA_SHARD_QUEUE"
 	EnvFailureQueue     = "TULA_FAILURE_QUEUE"
 	EnvModels           = "TULA_BERTSCORE_MODELS"
@@ -43,8 +44,8 @@ type Function struct {
 	*pipeline.Pipeline
 	// Retries is how often a task's function or a worker runs a message again before
 	// it moves the message to the failure queue. With 0, only the queue limits that.
-	Retries  int
-	failures queue.Queue
+	Retries           int
+	failures, outputs queue.Queue
 }
 
 // New sets a function up from its environment.
@@ -68,7 +69,7 @@ func New(getenv func(string) string, s3 bucket.Client, sqs queue.Client, log *sl
 	for _, name := range task.All() {
 		p.Rechecks[name] = named(EnvRecheckQueue(name))
 	}
-	return &Function{Pipeline: p, Retries: defaultRetries, failures: named(EnvFailureQueue)}
+	return &Function{Pipeline: p, Retries: defaultRetries, failures: named(EnvFailureQueue), outputs: named(EnvOutputsQueue)}
 }
 
 // Task is the handler of one task's function. It takes S3 events for the task's
@@ -88,7 +89,7 @@ func (f *Function) Task(name string) Handler {
 func (f *Function) Worker() Handler {
 	ignore := func(context.Context, string) error { return nil }
 	return f.handler(ignore, f.limitRetries(func(ctx context.Context, m message) error {
-		return f.Work(ctx, m.Message, m.receives > 1)
+		return f.Work(ctx, m.Message, m.copies[0].receives() > 1)
 	}))
 }
 
@@ -106,30 +107,26 @@ func (f *Function) handler(onKey keyHandler, onMessage messageHandler) Handler {
 		if err := json.Unmarshal(payload, &e); err != nil {
 			return response, f.logFailure(ctx, err)
 		}
-		// A burst of uploads puts many copies of one message in a batch.
-		outcomes := map[string]error{}
-		for _, r := range e.Records {
-			if r.EventSource != "aws:sqs" {
+		messages, depth := e.messages()
+		ctx = queue.After(ctx, depth)
+		for _, m := range messages {
+			err := m.err
+			if err == nil {
+				err = onMessage(ctx, m)
+			}
+			if f.logFailure(ctx, err) == nil {
 				continue
 			}
-			if _, seen := outcomes[r.Body]; !seen {
-				outcomes[r.Body] = f.logFailure(ctx, handleRecord(ctx, r, onMessage))
-			}
-			if outcomes[r.Body] != nil {
-				response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: r.MessageId})
-				f.retrySoon(ctx, r)
+			for _, r := range m.copies {
+				// A chain that is too long ends here. The others in its batch are tried again without it.
+				if !errors.Is(err, queue.ErrLongChain) || r.depth < queue.LastRecheck {
+					response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: r.MessageId})
+					f.retrySoon(ctx, r)
+				}
 			}
 		}
 		return response, f.logFailure(ctx, eachKey(ctx, e, onKey))
 	}
-}
-
-func handleRecord(ctx context.Context, r record, onMessage messageHandler) error {
-	m := message{id: r.MessageId, receives: r.receives()}
-	if err := json.Unmarshal([]byte(r.Body), &m); err != nil {
-		return err
-	}
-	return onMessage(ctx, m)
 }
 
 // eachKey continues after an error, so that one key cannot delay the others.

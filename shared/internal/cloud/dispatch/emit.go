@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"time"
@@ -16,6 +17,8 @@ import (
 type Change struct {
 	Bucket, Key string
 	Deleted     bool
+	// At is when it happened. If it is zero, an event has the time at which it is made.
+	At time.Time
 }
 
 // Notification is the change as S3 sends it to a function.
@@ -26,7 +29,7 @@ func (c Change) Notification() json.RawMessage {
 	}
 	key, _ := queue.Key(c.Key).MarshalText()
 	return marshal(events.S3Event{Records: []events.S3EventRecord{{
-		EventVersion: "2.1", EventSource: "aws:s3", EventTime: time.Now().UTC(), EventName: name,
+		EventVersion: "2.1", EventSource: "aws:s3", EventTime: cmp.Or(c.At, time.Now()).UTC(), EventName: name,
 		S3: events.S3Entity{
 			SchemaVersion: "1.0",
 			Bucket:        events.S3Bucket{Name: c.Bucket, Arn: "arn:aws:s3:::" + c.Bucket},

@@ -33,7 +33,7 @@ func TestSampleEvents(t *testing.T) {
 	w.load(filepath.Join(stacktest.Root(), "testdata", "samples"))
 	w.upload(stacktest.MisplacedSample, "hello\n")
 	for _, sample := range stacktest.Samples(t) {
-		if sample.Function == "ApiFunction" { // package handler's tests replay those
+		if sample.Function == "ApiFunction" || sample.Function == "PortalFunction" { // package handler's tests replay those
 			continue
 		}
 		w.waiting = nil

@@ -2,21 +2,25 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 // Keeper is the handler of the function that does everything except scoring. It
-// handles changed references, misplaced uploads, leaderboards, and work that has
-// used up its retries in another function.
+// handles changed references and folders, misplaced uploads, leaderboards, upgrades,
+// and work that has used up its retries in another function.
 func (f *Function) Keeper() Handler { return f.handler(f.keepKey, f.keepMessage) }
 
 func (f *Function) keepKey(ctx context.Context, key string) error {
 	switch {
+	case key == everyKey:
+		return f.Upgrade(ctx)
 	case strings.HasPrefix(key, bucket.References):
 		return f.ReferencesChanged(ctx, key)
 	case bucket.TaskOf(key) == "":
@@ -25,10 +29,35 @@ func (f *Function) keepKey(ctx context.Context, key string) error {
 	return nil
 }
 
-// keepMessage takes the messages of the leaderboard queue and the failure queue. A
+// keepOutputs takes S3's notifications for keys under outputs/.
+func (f *Function) keepOutputs(ctx context.Context, records []record) error {
+	var errs []error
+	var systems []bucket.Submission
+	changes := map[bucket.Submission][]pipeline.Change{}
+	for _, r := range records {
+		key := r.S3.Object.URLDecodedKey
+		s, inFolder := bucket.ParseOutput(key)
+		if !inFolder {
+			errs = append(errs, f.Score(ctx, key)) // which writes bad_key
+			continue
+		}
+		if changes[s] == nil {
+			systems = append(systems, s)
+		}
+		changes[s] = append(changes[s], pipeline.Change{Key: key, At: r.EventTime})
+	}
+	for _, s := range systems {
+		errs = append(errs, f.FolderChanged(ctx, s, changes[s]))
+	}
+	return errors.Join(errs...)
+}
+
+// keepMessage takes the messages of the queues for outputs, leaderboards and failures. A
 // recheck or a shard comes here only when it has used up its retries.
 func (f *Function) keepMessage(ctx context.Context, m message) error {
 	switch {
+	case m.Records != nil, m.Event == "s3:TestEvent":
+		return f.keepOutputs(ctx, m.Records)
 	case m.RequestPayload != nil:
 		return eachKey(ctx, *m.RequestPayload, func(ctx context.Context, key string) error {
 			switch name := bucket.TaskOf(key); {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 )
@@ -20,8 +19,9 @@ type history struct {
 	firstSeen map[string]time.Time
 	// deleted has the contents that were uploaded before the key was last deleted.
 	// A late result for one of them may belong to the file that had a slot then.
-	deleted map[string]bool
-	uploads int
+	deleted  map[string]bool
+	uploads  int
+	lastSeen time.Time
 	// scoredUnder is the lowest limit under which the file has had scores since it
 	// was last deleted, even for a moment. It is 0 if there is none.
 	scoredUnder int
@@ -33,12 +33,12 @@ func (w *world) watchTeams(key string) {
 	if strings.HasPrefix(key, bucket.Predictions) {
 		w.noteUpload(key)
 	}
-	system, isResult := strings.CutPrefix(key, bucket.Results)
+	system, isResult := strings.CutPrefix(key, bucket.Scores)
 	if !isResult {
 		return
 	}
 	key = bucket.Predictions + strings.TrimSuffix(system, ".json")
-	result, h := w.result(key), w.histories[key]
+	result, h := w.scores(key), w.histories[key]
 	if result == nil {
 		return
 	}
@@ -50,14 +50,20 @@ func (w *world) watchTeams(key string) {
 		w.counts["comet"]++
 	}
 	s, _ := bucket.ParseSubmission(key)
-	if s.Team == "" || result.Segments == 0 {
+	if h == nil && result.Segments > 0 {
+		w.counts["folder"]++
+	}
+	if s.Team == "" || result.Segments == 0 || w.actor == nil {
 		return
 	}
-	settings, content := result.Inputs.Settings, result.Inputs.Predictions.SHA256
-	if closes, err := time.Parse(time.RFC3339, settings.Closes); err == nil && h.firstSeen[content].After(closes) {
+	rules, content := w.actor.rules, result.Inputs.Predictions.SHA256
+	if _, closes := rules.Times(); !closes.IsZero() && h.firstSeen[content].After(closes) {
 		w.violations = append(w.violations, key+" was late, and had a score")
 	}
-	if limit := int(settings.MaxSubmissions); limit > 0 && !h.deleted[content] && (h.scoredUnder == 0 || limit < h.scoredUnder) {
+	if opens, _ := rules.Times(); h.lastSeen.Before(opens) {
+		w.violations = append(w.violations, key+" was early, and had a score")
+	}
+	if limit := int(rules.SubmissionLimit()); !h.deleted[content] && (h.scoredUnder == 0 || limit < h.scoredUnder) {
 		h.scoredUnder = limit
 	}
 	var limits []int
@@ -86,66 +92,109 @@ func (w *world) noteUpload(key string) {
 			h.deleted[content] = true
 		}
 		h.scoredUnder = 0
-	} else if _, seen := h.firstSeen[w.digest(key)]; !seen {
+		return
+	}
+	h.lastSeen = w.now
+	if _, seen := h.firstSeen[w.digest(key)]; !seen {
 		h.firstSeen[w.digest(key)] = w.now
 	}
 }
 
 func (w *world) teamFiles(s bucket.Submission) []string {
 	folder := s.Folder(bucket.Predictions) + s.Team + "/"
-	return slices.DeleteFunc(w.keys(folder), func(key string) bool { return path.Dir(key)+"/" != folder })
+	return slices.DeleteFunc(w.keys(folder), func(key string) bool { return path.Dir(key)+"/" != folder || bucket.Ignored(key) })
 }
 
-// settings returns the zero value if benchmark.json is missing or wrong.
+// settings returns those that hold now. An invalid benchmark.json sets no limit.
 func (w *world) settings(b bucket.Benchmark) settings.Settings {
-	settings, _ := input.ReadSettings(new(w.file(b.ReferenceKey("", "benchmark.json"), "benchmark.json")), nil)
-	return settings
+	file, exists := w.objects[b.ReferenceKey("", "benchmark.json")]
+	s, err := settings.Parse("", string(file.body))
+	if exists && err != nil {
+		s.MaxSubmissions = settings.Unlimited
+	}
+	return s
 }
 
-// holders returns the keys of the files that hold one of their team's slots.
-func (w *world) holders(s bucket.Submission) (keys []string) {
+// listed returns the keys of the files on a team's stored list of slots.
+func (w *world) listed(s bucket.Submission) (keys []string) {
 	var list struct{ Files []struct{ File string } }
 	_ = json.Unmarshal(w.objects[s.SlotsKey(s.Team)].body, &list) // a missing list is empty
-	for _, slot := range list.Files[:min(len(list.Files), int(w.settings(s.Benchmark).MaxSubmissions))] {
+	for _, slot := range list.Files {
 		s.File = slot.File
 		keys = append(keys, s.PredictionsKey())
 	}
 	return keys
 }
 
+func limited(rules settings.Settings) bool {
+	return rules.MaxSubmissions != settings.Unlimited || rules.MaxPerDay > 0
+}
+
 // refusal returns the code with which a team's file must be refused, or "".
 func (w *world) refusal(s bucket.Submission) problem.Code {
-	settings := w.settings(s.Benchmark)
-	closes, err := time.Parse(time.RFC3339, settings.Closes)
-	switch {
+	rules, uploaded := w.settings(s.Benchmark), w.objects[s.PredictionsKey()].modified
+	opens, closes := rules.Times()
+	switch place := slices.Index(w.listed(s), s.PredictionsKey()); {
 	case s.Team == "":
-	case err == nil && w.objects[s.PredictionsKey()].modified.After(closes):
+	case uploaded.Before(opens):
+		return problem.NotOpen
+	case !closes.IsZero() && uploaded.After(closes):
 		return problem.Closed
-	case settings.MaxSubmissions > 0 && !slices.Contains(w.holders(s), s.PredictionsKey()):
+	case limited(rules) && (place < 0 || place >= int(rules.SubmissionLimit())):
 		return problem.TooManySubmissions
 	}
 	return ""
 }
 
-// wrongSlots checks that no slot is left free or held by a deleted file, and that
-// no file has overtaken an older one. A file keeps its slot when it is replaced, and
-// a listing of several pages can miss a new file, so those cases say nothing of order.
+// wrongSlots checks that no slot is held by a deleted file, that a rule explains each file
+// that has none, and that no file has overtaken an older one. A file keeps its slot when it is
+// replaced, a listing of several pages can miss a new file, and the rules of time can hold a
+// file back, so those cases say nothing of order.
 func (w *world) wrongSlots() (found []string) {
 	for _, key := range w.keys(bucket.Predictions) {
 		s, _ := bucket.ParseSubmission(key)
-		if s.Team == "" || w.settings(s.Benchmark).MaxSubmissions == 0 {
+		rules := w.settings(s.Benchmark)
+		if s.Team == "" || bucket.Ignored(key) || !limited(rules) {
 			continue
 		}
-		files, holders := w.teamFiles(s), w.holders(s)
-		if len(holders) != min(len(files), int(w.settings(s.Benchmark).MaxSubmissions)) {
-			found = append(found, fmt.Sprintf("of %q, the slots are held by %q", files, holders))
-		}
-		for _, holder := range holders {
-			overtook := !slices.Contains(holders, key) && w.objects[holder].modified.After(w.objects[key].modified)
-			if !slices.Contains(files, holder) || overtook && w.histories[holder].uploads == 1 && w.chaos.pageSize != 2 {
+		files, listed, uploaded := w.teamFiles(s), w.listed(s), w.objects[key].modified
+		near := 0
+		for _, holder := range listed {
+			if w.objects[holder].modified.Sub(uploaded).Abs() < 24*time.Hour {
+				near++
+			}
+			overtook := !slices.Contains(listed, key) && w.objects[holder].modified.After(uploaded)
+			if !slices.Contains(files, holder) || overtook && w.histories[holder].uploads == 1 && w.chaos.pageSize != 2 && !w.timed {
 				found = append(found, fmt.Sprintf("%s holds a slot, though it is deleted or newer than %s", holder, key))
 			}
 		}
+		opens, _ := rules.Times()
+		explained := uploaded.Before(opens) || len(listed) >= int(rules.SubmissionLimit()) || rules.MaxPerDay > 0 && near >= int(rules.MaxPerDay)
+		if !explained && !slices.Contains(listed, key) {
+			found = append(found, fmt.Sprintf("%s has no slot, and only %q hold one", key, listed))
+		}
 	}
 	return found
+}
+
+// primary returns the key of the file that ranks for a team, among those that were accepted.
+func (w *world) primary(b bucket.Benchmark, team string, accepted []string) (chosen string) {
+	_, closes := w.settings(b).Times()
+	var at time.Time
+	for _, key := range w.keys(b.TeamFolder(team) + ".primary-") {
+		marked, made := b.TeamFolder(team)+strings.SplitN(path.Base(key), "-", 3)[2], w.objects[key].modified
+		if slices.Contains(accepted, marked) && (closes.IsZero() || !made.After(closes)) && !made.Before(at) {
+			chosen, at = marked, made
+		}
+	}
+	if chosen != "" {
+		w.counts["marked"]++
+		return chosen
+	}
+	for _, key := range accepted {
+		if made := w.objects[key].modified; strings.HasPrefix(key, b.TeamFolder(team)) && !made.Before(at) {
+			chosen, at = key, made
+		}
+	}
+	return chosen
 }

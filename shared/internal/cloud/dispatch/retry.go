@@ -30,18 +30,19 @@ const eventTooOld = "EventAgeExceeded"
 // starts. A message that succeeds on its first receive costs no request.
 func (f *Function) limitRetries(next messageHandler) messageHandler {
 	return func(ctx context.Context, m message) error {
-		if m.receives == 1 || f.Retries == 0 || !f.failures.On() {
+		first := m.copies[0] // these queues' batches hold one message
+		if first.receives() == 1 || f.Retries == 0 || !f.failures.On() {
 			return next(ctx, m)
 		}
-		folder := bucket.TriesFolder(m.id)
+		folder := bucket.TriesFolder(first.MessageId)
 		markers, err := f.Bucket.List(ctx, folder)
 		if err != nil {
 			return err
 		}
 		if len(markers.Files) >= f.Retries {
-			return f.failures.Send(ctx, m.Message)
+			return f.failures.Forward(ctx, m.Message)
 		}
-		if err := f.Bucket.Put(ctx, folder+strconv.Itoa(m.receives), bucket.Content{Type: bucket.Binary}); err != nil {
+		if err := f.Bucket.Put(ctx, folder+strconv.Itoa(first.receives()), bucket.Content{Type: bucket.Binary}); err != nil {
 			return err
 		}
 		return next(ctx, m)
@@ -50,7 +51,7 @@ func (f *Function) limitRetries(next messageHandler) messageHandler {
 
 // retrySoon shortens the wait before a failed message is delivered again.
 func (f *Function) retrySoon(ctx context.Context, r record) {
-	for _, q := range slices.AppendSeq([]queue.Queue{f.Leaderboards, f.Shards, f.failures}, maps.Values(f.Rechecks)) {
+	for _, q := range slices.AppendSeq([]queue.Queue{f.Leaderboards, f.Shards, f.failures, f.outputs}, maps.Values(f.Rechecks)) {
 		if !q.HasARN(r.EventSourceARN) {
 			continue
 		}

@@ -3,6 +3,9 @@ package dispatch_test
 import (
 	"flag"
 	"fmt"
+	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,15 +42,19 @@ func simulate(w *world) []string {
 
 	// A job may have ended in `internal`, but only if its retries really ran out.
 	// Then uploading the file again must be enough.
-	for _, key := range w.keys(bucket.Predictions) {
-		if !failedWith(w.result(key), problem.Internal) {
+	for _, key := range slices.Sorted(maps.Keys(w.systems())) {
+		if !failedWith(w.scores(key), problem.Internal) {
 			continue
 		}
 		encoded, _ := queue.Key(key).MarshalText()
-		if !slices.ContainsFunc(w.gaveUp, func(body string) bool { return strings.Contains(body, string(encoded)) }) {
-			return []string{key + " failed with tries left: " + w.result(key).Error.Message}
+		named := regexp.MustCompile(regexp.QuoteMeta(path.Dir(string(encoded))) + `/(\.ask-\d+-)?` + regexp.QuoteMeta(path.Base(string(encoded))))
+		if !slices.ContainsFunc(w.gaveUp, named.MatchString) {
+			return []string{key + " failed with tries left: " + w.scores(key).Error.Message}
 		}
 		w.counts["internal"]++
+		if s, _ := bucket.ParseSubmission(key); w.members(s) != nil {
+			key = s.OutputsFolder() + w.members(s)[0].Name
+		}
 		w.write(key, w.objects[key])
 	}
 	w.settle()
@@ -74,7 +81,7 @@ func TestSimulation(t *testing.T) {
 // The simulation is only worth running if it notices a broken protocol.
 func TestSimulationFailsWithoutConditionalWrites(t *testing.T) {
 	stack := stacktest.Load(t)
-	for folder, symptom := range map[string]string{bucket.Results: "for older inputs", bucket.Slots: "more scored files than"} {
+	for folder, symptom := range map[string]string{bucket.Scores: "for older inputs", bucket.Slots: "more scored files than"} {
 		t.Run(strings.Trim(folder, "/"), func(t *testing.T) {
 			t.Parallel()
 			for seed := range uint64(300) {
@@ -93,7 +100,8 @@ func TestSimulationFailsWithoutConditionalWrites(t *testing.T) {
 func TestSimulationMeetsEveryMishap(t *testing.T) {
 	stack := stacktest.Load(t)
 	missing := []string{"lost writes", "internal", "shortened", "throttled", "put work", "put leaderboards", "AsrFunction", "OcrFunction", "TransliterationFunction",
-		"put slots", "found vectors", "closed", "too_many_submissions", "parts", "comet"}
+		"put slots", "found vectors", "closed", "too_many_submissions", "parts", "comet",
+		"not_open", "incomplete", "folder", "marked", "hidden", "withdrawn"}
 	for seed := uint64(0); seed < 200 && len(missing) > 0; seed++ {
 		w := newWorld(t, stack, seed)
 		simulate(w)

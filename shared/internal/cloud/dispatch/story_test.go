@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,23 +37,28 @@ type story struct {
 	*world
 	bucket.Benchmark
 	teams, parts bool
-	length       int
+	// folders gives the references ids, so that a system can be a folder with a file for each.
+	folders bool
+	// blind makes most of its settings blind.
+	blind  bool
+	length int
 }
 
 func newStory(w *world) *story {
 	s := &story{world: w, Benchmark: bucket.Benchmark{Task: task.Translation, Name: "test set"}, teams: w.chance(0.5) || w.rushes, parts: w.chance(0.25)}
+	s.folders, s.blind = !s.parts && !s.teams && w.chance(0.5), s.teams && w.chance(0.4) || w.chance(0.05)
 	w.env[dispatch.EnvModels] = "" // as in tula serve, the workers have every model
 	if w.chance(0.5) {
 		s.Task = pick(w, task.All()...)
 	}
-	if s.length = 2 + w.rng.IntN(6); s.teams {
+	if s.length = 2 + w.rng.IntN(6); s.teams || s.folders {
 		s.length += 3
 	}
 	if w.chance(0.8) || s.teams {
 		for _, part := range s.partNames() {
-			w.upload(s.ReferenceKey(part, "ref.txt"), referenceTexts[0])
+			s.put(s.ReferenceKey(part, "ref.txt"), referenceTexts[0])
 		}
-		w.upload(s.ReferenceKey("", "src.txt"), sourceText)
+		s.put(s.ReferenceKey("", "src.txt"), sourceText)
 		w.upload(s.ReferenceKey("", "benchmark.json"), s.settings(true))
 	}
 	if s.teams && w.chance(0.3) || w.rushes {
@@ -91,12 +97,24 @@ func (s *story) settings(first bool) string {
 	if !first && s.chance(0.2) {
 		fields = append(fields, `"equivalents": "words.tsv"`)
 	}
-	if s.teams && (first || s.chance(0.8)) {
-		fields = append(fields, fmt.Sprintf(`"max_submissions": %d`, pick(s.world, 1, 1, 2)))
+	if s.folders && s.chance(0.3) {
+		fields = append(fields, `"missing": "empty"`)
 	}
-	if s.teams && s.chance(0.3) {
-		closes := opening.Add(time.Duration(s.rng.IntN(3)) * time.Second).In(time.FixedZone("IST", 5*3600+1800))
-		fields = append(fields, fmt.Sprintf(`"closes": %q`, closes.Format(time.RFC3339)))
+	if s.blind && s.chance(0.6) {
+		fields = append(fields, `"blind": true`)
+	}
+	if s.teams && (first || s.chance(0.8)) {
+		fields = append(fields, `"max_submissions": `+pick(s.world, "1", "1", "1", "2", "2", `"unlimited"`))
+	}
+	second := func(n int) string {
+		return opening.Add(time.Duration(n) * time.Second).In(time.FixedZone("IST", 5*3600+1800)).Format(time.RFC3339)
+	}
+	switch {
+	case !s.teams || s.rushes:
+	case s.chance(0.3):
+		fields = append(fields, fmt.Sprintf(`"closes": %q`, second(s.rng.IntN(3))))
+	case s.chance(0.3):
+		fields, s.timed = append(fields, pick(s.world, `"max_per_day": 1`, fmt.Sprintf(`"opens": %q`, second(1)))), true
 	}
 	return "{" + strings.Join(fields, ", ") + "}"
 }
@@ -104,10 +122,20 @@ func (s *story) settings(first bool) string {
 // act does one thing that a user might. Most follow each other within one second.
 func (s *story) act() {
 	if s.chance(0.3) {
-		s.now = s.now.Add(time.Second)
+		s.now = s.now.Add(pick(s.world, time.Second, time.Second, time.Second, 13*time.Hour))
 	}
-	if s.teams && s.chance(0.7) {
+	switch {
+	case s.teams && s.chance(0.15):
+		s.leaveNote()
+		return
+	case s.blind && s.chance(0.2):
+		s.switchBlind()
+		return
+	case s.teams && s.chance(0.7):
 		s.changePredictions(pick(s.world, "red/a", "red/a", "red/b", "red/b", "red/c", "नीला/a"))
+		return
+	case s.folders && s.chance(0.6):
+		s.changeFolder()
 		return
 	}
 	part := pick(s.world, s.partNames()...)
@@ -132,7 +160,46 @@ func (s *story) act() {
 }
 
 func (s *story) misplaced() string {
-	return pick(s.world, "predictions/out+1.txt", "predictions/"+s.Task+"/out.txt", s.Folder(bucket.Predictions)+"red/run/a.txt")
+	return pick(s.world, "predictions/out+1.txt", "predictions/"+s.Task+"/out.txt", s.Folder(bucket.Predictions)+"red/run/a.txt", s.Folder(bucket.Outputs)+"out.txt")
+}
+
+// leaveNote marks one of a team's files as primary, or asks about it. The file may not exist.
+func (s *story) leaveNote() {
+	file := pick(s.world, "a", "b", "c") + map[bool]string{false: ".txt", true: ".zip"}[s.parts]
+	note := bucket.Note{Submission: bucket.Submission{Benchmark: s.Benchmark, Team: "red", File: file}, Kind: pick(s.world, bucket.PrimaryNote, bucket.AskNote)}
+	s.upload(note.Key(s.now.Add(time.Duration(s.lastID))), "")
+}
+
+// switchBlind changes that rule alone, so that every score stays current.
+func (s *story) switchBlind() {
+	const rule = `, "blind": true`
+	key := s.ReferenceKey("", "benchmark.json")
+	switch text := string(s.objects[key].body); {
+	case strings.Contains(text, rule):
+		s.put(key, strings.Replace(text, rule, "", 1))
+	case text != "":
+		s.put(key, strings.TrimSuffix(text, "}")+rule+"}")
+	}
+}
+
+// changeFolder writes or deletes some files of a system's folder. One has the name of a file.
+func (s *story) changeFolder() {
+	folder := s.Folder(bucket.Outputs) + pick(s.world, "run", "run", "run", "a.txt") + "/"
+	lines := strings.SplitAfter(pick(s.world, predictionTexts[:3]...), "\n")
+	switch n := s.rng.IntN(10); {
+	case n < 1:
+		s.put(folder+pick(s.world, "_SUCCESS", ".write_access_check_file.temp"), "")
+	case n < 3:
+		s.remove(folder + pick(s.world, "_SUCCESS", "u1.txt", "u2.txt", "u3.txt"))
+	default:
+		for _, i := range s.rng.Perm(3)[:pick(s.world, 1, 2, 3, 3)] {
+			s.write(fmt.Sprintf("%su%d.txt", folder, i+1), object{body: []byte(lines[i])})
+			s.now = s.now.Add(pick(s.world, 0, 0, time.Second))
+			for range s.rng.IntN(10) {
+				s.step()
+			}
+		}
+	}
 }
 
 func (s *story) changePredictions(system string) {
@@ -148,6 +215,13 @@ func (s *story) changePredictions(system string) {
 }
 
 func (s *story) put(key, text string) {
+	if s.folders && strings.HasSuffix(key, ".txt") { // as in Kaldi's files, each line starts with its id
+		lines := slices.Collect(strings.Lines(text))
+		for i := range lines {
+			lines[i] = fmt.Sprintf("u%d %s", i+1, lines[i])
+		}
+		text = strings.Join(lines, "")
+	}
 	o := object{body: []byte(text)}
 	if s.chance(0.1) { // a multipart upload has another ETag for the same bytes
 		o.etag = fmt.Sprintf(`"%x-2"`, s.rng.Uint64())
@@ -155,9 +229,9 @@ func (s *story) put(key, text string) {
 	s.write(key, o)
 }
 
-// loseVectors lets some of the stored vectors expire, and damages the others.
+// loseVectors lets some of the stored vectors and rows expire, and damages the others.
 func (s *story) loseVectors() {
-	for _, key := range s.keys(bucket.VectorsKey("")) {
+	for _, key := range slices.Concat(s.keys(bucket.Work+"vectors/"), s.keys(bucket.Work+"segments/")) {
 		if o := s.objects[key]; s.chance(0.5) {
 			delete(s.objects, key)
 		} else {

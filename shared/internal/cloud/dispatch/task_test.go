@@ -77,7 +77,9 @@ func TestBadInputFailsWithoutARetry(t *testing.T) {
 		"unknown language": {key: system, text: predictionTexts[0], settings: `{"language": "hindu"}`, code: problem.BadSettings, words: []string{"benchmark.json", "hindu"}},
 		"unknown setting":  {key: system, text: predictionTexts[0], settings: `{"lang": "hi"}`, code: problem.BadSettings, words: []string{"benchmark.json", "language"}},
 		"no benchmark":     {key: "predictions/asr/a.txt", code: problem.BadKey, words: []string{"predictions/asr/a.txt", "<benchmark>"}},
-		"too deep":         {key: "predictions/asr/calls/team/run 1/a.txt", code: problem.BadKey},
+		"too deep":         {key: "predictions/asr/calls/team/run 1/a.txt", code: problem.BadKey, words: []string{"outputs/<task>"}},
+		"no system":        {key: "outputs/asr/calls/a.txt", code: problem.BadKey, words: []string{"<system>/"}},
+		"a copied folder":  {key: "predictions/asr/calls/run/1.txt", text: "a\n", code: problem.SegmentMismatch, words: []string{"outputs/asr/calls/run/"}},
 		"no task":          {key: "predictions/out 1+1.txt", code: problem.BadKey},
 		"task in capitals": {key: "predictions/ASR/calls/a.txt", code: problem.BadKey, words: []string{"asr, ocr"}},
 	} {
@@ -142,7 +144,7 @@ func TestWhatIsLostOrOutdatedIsMadeAgain(t *testing.T) {
 	for name, damage := range map[string]func(*world){
 		"report":  func(w *world) { delete(w.objects, "reports/asr/calls/a.txt.html") },
 		"rows":    func(w *world) { delete(w.objects, "rows/asr/calls/a.txt") },
-		"version": func(w *world) { w.objects["results/asr/calls/a.txt.json"].metadata["scorer"] = "0.0.1" },
+		"version": func(w *world) { w.objects["scores/asr/calls/a.txt.json"].metadata["scorer"] = "0.0.1" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := calm(t)
@@ -151,8 +153,8 @@ func TestWhatIsLostOrOutdatedIsMadeAgain(t *testing.T) {
 			damage(w)
 			w.changed(system, false)
 			w.check()
-			if w.counts["put results"] != 2 {
-				t.Errorf("%d results were written, want 2", w.counts["put results"])
+			if w.counts["put scores"] != 2 {
+				t.Errorf("%d results were written, want 2", w.counts["put scores"])
 			}
 		})
 	}
@@ -228,8 +230,9 @@ func TestForeignEventsDoNothing(t *testing.T) {
 	for _, name := range []string{"Asr", "Keeper", "BertScore"} {
 		w.enqueue(delivery{function: fmt.Sprint(name, "Function"), body: `{"Service": "Amazon S3", "Event": "s3:TestEvent", "Bucket": "tula"}`})
 	}
+	w.enqueue(delivery{queue: "OutputsQueue", body: `{"Service": "Amazon S3", "Event": "s3:TestEvent", "Bucket": "tula"}`})
 	w.settle()
-	if w.counts["calls"] > 0 || len(w.gaveUp) > 0 {
+	if w.counts["calls"] > 0 || len(w.gaveUp)+len(w.dead) > 0 {
 		t.Errorf("%v, and gave up %d times", w.counts, len(w.gaveUp))
 	}
 }

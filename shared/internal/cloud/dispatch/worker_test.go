@@ -138,7 +138,7 @@ func TestShardsAreQueuedAfterASecondWriteThatSeemedLost(t *testing.T) {
 		planner.advance()
 	}
 	// Before its second look the result goes, so the shards find nothing to do.
-	delete(w.objects, bucket.ResultKey(translation))
+	delete(w.objects, bucket.ScoresKey(translation))
 	w.runOnly(isShard)
 	w.chaos.loseAnswer = true
 	planner.finish()

@@ -23,6 +23,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/stacktest"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 type object struct {
@@ -42,6 +43,7 @@ func (w *world) write(key string, o object) {
 	o.modified = w.now
 	w.objects[key] = o
 	w.watchTeams(key)
+	w.watchBlind(key)
 	w.changed(key, false)
 }
 
@@ -51,6 +53,7 @@ func (w *world) upload(key, text string) { w.write(key, object{body: []byte(text
 func (w *world) remove(key string) {
 	delete(w.objects, key)
 	w.watchTeams(key)
+	w.watchBlind(key)
 	w.changed(key, true)
 }
 
@@ -91,7 +94,7 @@ func call[T any](ctx context.Context, in *invocation, do func() (*T, error)) (*T
 
 func (in *invocation) HeadObject(ctx context.Context, r *s3.HeadObjectInput, _ ...func(*s3.Options)) (*s3.HeadObjectOutput, error) {
 	return call(ctx, in, func() (*s3.HeadObjectOutput, error) {
-		if strings.HasPrefix(*r.Key, bucket.Results) {
+		if strings.HasPrefix(*r.Key, bucket.Scores) {
 			in.clock++
 			in.readAt = in.clock
 		}
@@ -110,8 +113,11 @@ func (in *invocation) GetObject(ctx context.Context, r *s3.GetObjectInput, _ ...
 		if !ok {
 			return nil, answer("NoSuchKey")
 		}
-		if strings.HasPrefix(*r.Key, bucket.VectorsKey("")) {
+		if strings.HasPrefix(*r.Key, bucket.Work+"vectors/") {
 			in.counts["found vectors"]++
+		}
+		if b, name, _ := bucket.Cut(bucket.References, *r.Key); name == "benchmark.json" {
+			in.rules = in.settings(b)
 		}
 		var body io.Reader = bytes.NewReader(o.body)
 		if in.chance(in.chaos.fault) { // the connection drops half way
@@ -142,7 +148,7 @@ func (in *invocation) PutObject(ctx context.Context, r *s3.PutObjectInput, _ ...
 		body, err := io.ReadAll(r.Body)
 		in.counts["put "+strings.Split(*r.Key, "/")[0]]++
 		o := object{body: body, contentType: *r.ContentType, caching: aws.ToString(r.CacheControl), metadata: r.Metadata}
-		if strings.HasPrefix(*r.Key, bucket.Results) {
+		if strings.HasPrefix(*r.Key, bucket.Scores) {
 			o.readAt = in.watchResult(*r.Key, old, o)
 		}
 		in.write(*r.Key, o)
@@ -179,6 +185,9 @@ func (in *invocation) DeleteObject(ctx context.Context, r *s3.DeleteObjectInput,
 // ListObjectsV2 may have short pages, so that a listing can see a folder change.
 func (in *invocation) ListObjectsV2(ctx context.Context, r *s3.ListObjectsV2Input, _ ...func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
 	return call(ctx, in, func() (*s3.ListObjectsV2Output, error) {
+		if _, _, ok := bucket.Cut(bucket.References, *r.Prefix); ok {
+			in.rules = settings.Settings{}
+		}
 		room := min(cmp.Or(in.chaos.pageSize, 1000), cmp.Or(int(aws.ToInt32(r.MaxKeys)), 1000))
 		after := cmp.Or(aws.ToString(r.ContinuationToken), aws.ToString(r.StartAfter))
 		out := &s3.ListObjectsV2Output{EncodingType: r.EncodingType}

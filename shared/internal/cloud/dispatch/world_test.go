@@ -17,6 +17,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/cloud/stacktest"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -30,6 +31,8 @@ type world struct {
 	chaos chaos
 	// rushes makes every story begin with [story.rush].
 	rushes bool
+	// timed says that opens or max_per_day has been set at some time.
+	timed bool
 
 	env     map[string]string // overrides the template's variables
 	measure pipeline.Measurer
@@ -48,8 +51,11 @@ type world struct {
 	// See watchResult.
 	clock    int // counts the reads of results
 	versions map[string]bool
-	// histories is for watchTeams.
+	// histories is for watchTeams, and secrets for watchBlind.
 	histories map[string]*history
+	secrets   secrets
+	// actor is the invocation whose call is being made, or nil while a user acts.
+	actor *invocation
 	// violations lists what went wrong for a moment, even if it was mended later.
 	violations []string
 }
@@ -73,6 +79,8 @@ type delivery struct {
 	id, body        string
 	// tries counts an event's runs, or a message's receives from all queues.
 	tries int
+	// depth counts the invocations that led to it, as Lambda's trace header does.
+	depth int
 }
 
 type invocation struct {
@@ -82,6 +90,8 @@ type invocation struct {
 	speed      float64
 	killed     bool
 	readAt     int
+	depth      int
+	rules      settings.Settings // as it last saw them
 	resume     chan struct{}
 	paused     chan bool // true once the handler has returned
 	response   events.SQSEventResponse
@@ -96,7 +106,7 @@ func newWorld(t testing.TB, stack *stacktest.Stack, seed uint64) *world {
 		t: t, stack: stack, rng: rand.New(rand.NewPCG(seed, 0)), ctx: t.Context(),
 		env: map[string]string{dispatch.EnvShardCharacters: "60"}, measure: measureByLetters,
 		log: slog.New(slog.DiscardHandler), objects: map[string]object{}, counts: map[string]int{}, versions: map[string]bool{},
-		now: opening, histories: map[string]*history{},
+		now: opening, histories: map[string]*history{}, secrets: secrets{seen: map[string]bool{}, hidden: map[string]bool{}},
 	}
 }
 
@@ -106,6 +116,9 @@ func (w *world) chance(p float64) bool { return p > 0 && w.rng.Float64() < p }
 // moves the message to a dead-letter queue, so it may pass straight through that one.
 func (w *world) enqueue(d delivery) {
 	q := w.stack.Queues[d.queue]
+	if w.actor != nil {
+		d.depth = w.actor.depth
+	}
 	if d.queue == "FailureQueue" && !strings.Contains(d.body, "EventAgeExceeded") {
 		w.gaveUp = append(w.gaveUp, d.body)
 	}
@@ -113,7 +126,7 @@ func (w *world) enqueue(d delivery) {
 	case q != nil && q.Function == "":
 		w.dead = append(w.dead, &d)
 	case q != nil && d.tries >= q.MaxReceives:
-		w.enqueue(delivery{function: d.queue, queue: q.DeadLetters, body: d.body, tries: d.tries})
+		w.enqueue(delivery{function: d.queue, queue: q.DeadLetters, body: d.body, tries: d.tries, depth: d.depth})
 	default:
 		w.wait(d)
 		if w.chance(w.chaos.duplicate) {
@@ -159,8 +172,8 @@ func (w *world) putBack(d *delivery) {
 }
 
 func (w *world) changed(key string, deleted bool) {
-	for _, e := range w.stack.Route(dispatch.Change{Bucket: stacktest.Bucket, Key: key, Deleted: deleted}) {
-		w.enqueue(delivery{function: e.Function, body: string(e.Payload)})
+	for _, e := range w.stack.Route(dispatch.Change{Bucket: stacktest.Bucket, Key: key, Deleted: deleted, At: w.now}) {
+		w.enqueue(delivery{function: e.Function, queue: e.Queue, body: string(e.Payload)})
 	}
 }
 
@@ -204,6 +217,10 @@ func (w *world) step() bool {
 	return true
 }
 
+// longestChain is where Lambda stops a chain. It counts each function apart, and does not
+// say which chain a batch continues. Counting all functions in the longest is the worst case.
+const longestChain = 16
+
 // start invokes the function of one waiting delivery, with more of its queue's.
 func (w *world) start(i int) *invocation {
 	first := w.waiting[i]
@@ -225,6 +242,12 @@ func (w *world) start(i int) *invocation {
 		name, payload = q.Function, dispatch.Batch(q.ARN, batch...)
 	}
 	in.function = w.stack.Functions[name]
+	for _, d := range in.deliveries {
+		in.depth = max(in.depth, d.depth+1)
+	}
+	if w.counts["depth"] = max(w.counts["depth"], in.depth); in.depth > longestChain {
+		w.violations, in.killed = append(w.violations, "Lambda stopped a chain of invocations as a loop"), true
+	}
 	w.counts[name]++
 	w.running = append(w.running, in)
 	handle := in.handler()
@@ -273,8 +296,10 @@ func (in *invocation) advance() bool {
 	case in.chance(0.3):
 		in.speed = 1
 	}
+	in.actor = in
 	in.resume <- struct{}{}
-	if done := <-in.paused; !done {
+	done := <-in.paused
+	if in.actor = nil; !done {
 		return true
 	}
 	in.running = slices.DeleteFunc(in.running, func(other *invocation) bool { return other == in })
@@ -294,16 +319,16 @@ func (in *invocation) retry(d *delivery) {
 	case d.tries <= in.function.Retries:
 		in.waiting = append(in.waiting, d)
 	case in.killed:
-		in.enqueue(delivery{queue: in.function.OnFailure, body: dispatch.FailureRecord([]byte(d.body), "Runtime.OutOfMemory", "signal: killed")})
+		in.enqueue(delivery{queue: in.function.OnFailure, depth: in.depth, body: dispatch.FailureRecord([]byte(d.body), "Runtime.OutOfMemory", "signal: killed")})
 	default:
-		in.enqueue(delivery{queue: in.function.OnFailure, body: dispatch.FailureRecord([]byte(d.body), "errorString", in.err.Error())})
+		in.enqueue(delivery{queue: in.function.OnFailure, depth: in.depth, body: dispatch.FailureRecord([]byte(d.body), "errorString", in.err.Error())})
 	}
 }
 
 // redrive sends the dead letters back to their queues, as the alarm asks.
 func (w *world) redrive() {
 	for _, d := range w.dead {
-		w.wait(delivery{queue: d.function, body: d.body})
+		w.wait(delivery{queue: d.function, body: d.body, depth: d.depth})
 	}
 	w.dead = nil
 }

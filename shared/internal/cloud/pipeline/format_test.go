@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"math"
@@ -42,20 +43,49 @@ func wantSameScore(t *testing.T, what string, got, want *eval.Score) {
 	}
 }
 
+// wantJobOpens merges the job that was running in a stored bucket.
+func (r *rig) wantJobOpens(folder string) *eval.Result {
+	r.t.Helper()
+	var shard queue.Message
+	r.decode(folder+"/shard.json", &shard)
+	merged, err := r.work(r.t.Context(), shard)
+	if r.must(err); merged == nil || merged.Result.Status != eval.Complete || merged.Result.Scores.Find("bertscore") == nil {
+		r.t.Fatalf("the job was merged into %+v", merged)
+	}
+	return merged.Result
+}
+
+// upgrade does what follows a deployment, and checks that nothing that teams read is left as it was.
+func (r *rig) upgrade() {
+	r.t.Helper()
+	r.must(r.Upgrade(r.t.Context()))
+	r.settle()
+	for _, key := range r.keys {
+		public := strings.HasPrefix(key, bucket.Results) || strings.HasPrefix(key, bucket.Leaderboards)
+		if public && strings.HasSuffix(key, ".json") && !strings.Contains(string(r.objects[key].body), `"version": "`+eval.Version) {
+			r.t.Errorf("%s was not written again", key)
+		}
+	}
+}
+
 // The leaderboards of format 1 are ranked again, once each system has been scored
 // by this version. Package local tests that each of its objects still opens.
-func TestFormat1IsScoredAgainFromItsLeaderboards(t *testing.T) {
+func TestFormat1IsWrittenAgain(t *testing.T) {
 	r := newRig(t, task.ASR)
 	var metadata map[string]map[string]string
 	r.decode(format1+"/metadata.json", &metadata)
 	for key, stamp := range metadata {
 		r.restore(format1, key, object{Metadata: stamp})
 	}
+	before := map[string]*eval.Leaderboard{}
 	for _, name := range task.All() {
 		r.b = bucket.Benchmark{Task: name, Name: "small"}
-		old := r.leaderboard()
-		r.must(r.RebuildLeaderboard(t.Context(), r.b))
-		r.settle()
+		before[name] = r.leaderboard()
+	}
+	r.wantJobOpens(format1)
+	r.upgrade()
+	for name, old := range before {
+		r.b = bucket.Benchmark{Task: name, Name: "small"}
 		for i, line := range r.leaderboard().Systems {
 			was := old.Systems[i]
 			if line.System != was.System || (line.Rank == nil) != (was.Rank == nil) || r.result(line.System).Version != eval.Version || line.Status == eval.Running {
@@ -70,44 +100,40 @@ func TestFormat1IsScoredAgainFromItsLeaderboards(t *testing.T) {
 
 // Format 2 has teams, slots, parts and equivalents. One job is still running: its
 // shards are all stored, and its last message was still in the queue.
-func TestFormat2OpensWhole(t *testing.T) {
-	r := newRig(t, task.Translation)
-	r.b.Name, r.Measure = "small", nil
-	var objects map[string]object
-	r.decode(format2+"/metadata.json", &objects)
-	for key, o := range objects {
-		r.restore(format2, key, o)
-	}
+func TestFormat2IsWrittenAgain(t *testing.T) {
+	r := stored(t, format2)
 	if lines := r.leaderboard().Systems; len(lines) != 3 || lines[0].Team == "" {
 		t.Errorf("the leaderboard has %+v", lines)
 	}
-	current := func(system string) *eval.Result {
-		stored, err := r.Result(t.Context(), r.submission(system))
-		r.must(err)
-		return stored.Result
+	s := r.submission("red/z.zip")
+	finished, err := eval.ParseResult(r.objects[s.ResultKey()].body)
+	r.must(err)
+	columns, err := eval.ReadRows(bytes.NewReader(r.objects[s.RowsKey()].body))
+	if r.must(err); len(columns) != 4 {
+		t.Errorf("there are %d columns, want 2 for each of 2 parts", len(columns))
 	}
-	// Only the stored slots say that z.zip came first: both files have the same time.
-	finished := current("red/z.zip")
-	if refused := current("red/a.zip"); finished.Status != eval.Complete || refused.Error.Code != tooMany {
-		t.Errorf("the results are\n%s%s", finished.JSON(), refused.JSON())
-	}
-	e, err := r.Evaluation(t.Context(), r.submission("red/z.zip"))
-	if r.must(err); len(e.Columns) != 4 {
-		t.Errorf("there are %d columns, want 2 for each of 2 parts", len(e.Columns))
-	}
-	for _, c := range e.Columns {
+	for _, c := range columns {
 		wantSameScore(t, c.Part+" "+c.Spec, &eval.Score{Value: new(c.Metric.Value(c.Rows.Sum()))}, finished.Parts[c.Part].Scores.Find(c.Spec))
 	}
-	page, err := r.Report(t.Context(), r.submission("red/z.zip"))
-	if r.must(err); !strings.Contains(string(page), "talks") {
-		t.Error("the report lacks a part")
-	}
+	merged := r.wantJobOpens(format2) // it has the same bytes as red/z.zip
 
-	var shard queue.Message
-	r.decode(format2+"/shard.json", &shard)
-	r.must(r.Work(t.Context(), shard, true))
-	merged := current("blue/running.zip") // it has the same bytes as red/z.zip
+	r.upgrade()
+	// Only the stored slots say that z.zip came first: both files have the same time.
+	r.wantCodes(codes{"red/z.zip": "", "red/a.zip": tooMany, "blue/running.zip": ""})
 	for _, score := range finished.Scores {
 		wantSameScore(t, score.Spec, merged.Scores.Find(score.Spec), &score)
+		wantSameScore(t, score.Spec, r.result("red/z.zip").Scores.Find(score.Spec), &score)
 	}
+}
+
+// stored returns a rig that holds the benchmark translation/small of a fixture.
+func stored(t *testing.T, folder string) *rig {
+	r := newRig(t, task.Translation)
+	r.b.Name = "small"
+	var objects map[string]object
+	r.decode(folder+"/metadata.json", &objects)
+	for key, o := range objects {
+		r.restore(folder, key, o)
+	}
+	return r
 }

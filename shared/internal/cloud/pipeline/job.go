@@ -15,11 +15,12 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
+	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// jobFormat numbers the layout of a snapshot. Format 2 added parts and equivalents,
-// and changed no field, so a snapshot of format 1 is read in the same way.
-const jobFormat = 2
+// jobFormat numbers the layout of a snapshot. Format 2 added parts and equivalents.
+// In format 3 every benchmark is a list of parts, and a message has both its wordings.
+const jobFormat = 3
 
 // job is everything that is needed to score one upload. If it has neural metrics,
 // it is stored as a snapshot for the workers, and is named by the snapshot's hash.
@@ -31,6 +32,8 @@ type job struct {
 	Settings    settings.Settings `json:"settings"`
 	Equivalents string            `json:"equivalents,omitempty"`
 	loaded
+	// Keywords holds, by part, a list that all the part's segments share. JSON would repeat it in each.
+	Keywords map[string]*metrics.Keywords `json:"keywords,omitempty"`
 	// Corpus is how formats 1 and 2 stored a benchmark without parts.
 	Corpus *input.Corpus `json:"corpus,omitempty"`
 	Shards []shard       `json:"shards"`
@@ -122,12 +125,44 @@ func (j *job) encode() error {
 	if size > maxSnapshotBytes {
 		return errJobTooLarge
 	}
+	j.liftKeywords()
 	snapshot, err := json.Marshal(j)
+	j.spreadKeywords()
 	if len(snapshot) > maxSnapshotBytes {
 		return errJobTooLarge
 	}
 	j.name, j.snapshot = digest(snapshot), snapshot
 	return err
+}
+
+// liftKeywords moves each list that a part's segments share into j.Keywords.
+func (j *job) liftKeywords() {
+	j.Keywords = map[string]*metrics.Keywords{}
+	for _, part := range j.Parts {
+		if part.Corpus == nil || len(part.Corpus.Segments) == 0 {
+			continue
+		}
+		shared := part.Corpus.Segments[0].Keywords
+		if shared != nil && !slices.ContainsFunc(part.Corpus.Segments, func(s metrics.Segment) bool { return s.Keywords != shared }) {
+			j.Keywords[part.Name] = shared
+			setKeywords(part.Corpus, nil)
+		}
+	}
+}
+
+// spreadKeywords undoes [job.liftKeywords].
+func (j *job) spreadKeywords() {
+	for _, part := range j.Parts {
+		if shared := j.Keywords[part.Name]; shared != nil {
+			setKeywords(part.Corpus, shared)
+		}
+	}
+}
+
+func setKeywords(c *input.Corpus, keywords *metrics.Keywords) {
+	for i := range c.Segments {
+		c.Segments[i].Keywords = keywords
+	}
 }
 
 // start stores a job and its running result, and queues every shard. It queues them
@@ -160,5 +195,6 @@ func (p *Pipeline) readJob(ctx context.Context, m queue.Message) (*job, error) {
 	if j.Corpus != nil {
 		j.Parts = []benchmark.Part{{Settings: j.Settings, Corpus: j.Corpus}}
 	}
+	j.spreadKeywords()
 	return j, nil
 }

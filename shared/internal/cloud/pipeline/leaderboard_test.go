@@ -50,6 +50,7 @@ func (r *rig) wantFresh() {
 	r.t.Helper()
 	stored := r.objects[r.b.LeaderboardKey()].body
 	r.delete(r.b.LeaderboardKey())
+	r.delete(r.b.StandingsKey())
 	r.delete(r.b.RankingKey())
 	r.must(r.RebuildLeaderboard(r.t.Context(), r.b))
 	if !bytes.Equal(stored, r.objects[r.b.LeaderboardKey()].body) {
@@ -74,7 +75,7 @@ func TestTheRequestsOfAnUploadDoNotGrowWithTheSystems(t *testing.T) {
 			scoring := r.requests["all"]
 			r.settle()
 			t.Logf("%d to score and %d to rank: %v", scoring, r.requests["all"]-scoring, r.requests)
-			if r.requests["all"] > 60 || r.requests["GET results"] > 1 || r.requests["GET rows"] > 5 {
+			if r.requests["all"] > 70 || r.requests["GET scores"] > 2 || r.requests["GET rows"] > 5 {
 				t.Error("that is too many")
 			}
 
@@ -120,7 +121,7 @@ func TestNothingIsWrittenWhenNothingChanged(t *testing.T) {
 
 func TestWhatIsLostOrDamagedOfALeaderboardIsMadeAgain(t *testing.T) {
 	r := crowd(t, 3)
-	for _, key := range []string{r.b.LeaderboardKey(), r.b.LeaderboardPageKey(), r.b.LeaderboardTableKey(), r.b.RankingKey()} {
+	for _, key := range []string{r.b.LeaderboardKey(), r.b.LeaderboardPageKey(), r.b.LeaderboardTableKey(), r.b.StandingsKey(), r.b.RulesKey(), r.b.RankingKey()} {
 		want := r.objects[key].body
 		r.put(key, object{body: want[:len(want)/2]})
 		r.must(r.RebuildLeaderboard(t.Context(), r.b))
@@ -131,15 +132,15 @@ func TestWhatIsLostOrDamagedOfALeaderboardIsMadeAgain(t *testing.T) {
 	for _, system := range []string{"000.txt", "001.txt", "002.txt"} {
 		r.remove(system)
 	}
-	if r.settle(); len(r.keys) != 2 {
-		t.Errorf("more than the references are left: %q", r.keys)
+	if r.settle(); len(r.keys) != 3 {
+		t.Errorf("more than the references and the rules are left: %q", r.keys)
 	}
 }
 
 // outdate makes a system's outputs those of another release.
 func (r *rig) outdate(system string) {
 	s := r.submission(system)
-	for _, key := range []string{s.ResultKey(), s.RowsKey(), s.ReportKey()} {
+	for _, key := range []string{s.ScoresKey(), s.ResultKey(), s.RowsKey(), s.ReportKey()} {
 		o := r.objects[key]
 		o.Metadata["scorer"] = "0.1.0+c324f51c2c0f"
 		o.body = bytes.ReplaceAll(o.body, []byte(`"`+eval.Version+`"`), []byte(`"0.1.0"`))

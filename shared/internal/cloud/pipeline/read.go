@@ -8,56 +8,58 @@ import (
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
-	"github.com/tula-eval/tula/shared/internal/render"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
 // ErrWaiting means that an upload exists, but what was asked for is not ready yet.
-var ErrWaiting = errors.New("the upload has not been scored yet")
+var ErrWaiting = contest.ErrWaiting
 
 // Stored is the current result of an upload.
 type Stored struct {
 	Result *eval.Result
 	JSON   []byte
-	upload *upload
+	// Key is where it is stored. Version changes whenever it or its inputs do.
+	Key, Version string
+	upload       *upload
 }
 
 // Result returns the result of the current upload and references, which may
 // still be running. It returns [ErrWaiting] while there is none, or only a stale
 // one, and a [problem.NotFound] if nothing was uploaded.
-func (p *Pipeline) Result(ctx context.Context, s bucket.Submission) (Stored, error) {
-	object, data, err := p.Bucket.Read(ctx, s.ResultKey())
+func (p *Pipeline) Result(ctx context.Context, s bucket.Submission, reader problem.Reader) (Stored, error) {
+	key := s.ResultKey()
+	if reader == problem.Maintainer {
+		key = s.ScoresKey()
+	}
+	object, data, err := p.Bucket.Read(ctx, key)
 	if err != nil && !errors.Is(err, bucket.ErrMissing) {
 		return Stored{}, err
 	}
 	u := newUpload(s.PredictionsKey())
-	u.result, u.stamp = object, readStamp(object.Metadata)
+	u.result, u.view, u.stamp = object, object, readStamp(object.Metadata) // a view has its result's stamp
 	switch err := p.inspectInputs(ctx, u); {
 	case err != nil:
 		return Stored{}, err
 	case !u.predictions.Exists():
-		return Stored{}, problem.Errorf(problem.NotFound, "%q has not been uploaded; upload it, or check the spelling", s.PredictionsKey())
-	case !u.current():
+		return Stored{}, contest.NotUploaded(s)
+	case !u.current(), reader == problem.Submitter && !u.published():
 		return Stored{}, ErrWaiting
 	}
 	result, err := eval.ParseResult(data)
-	return Stored{result, data, u}, err
+	return Stored{result, data, key, object.Version() + u.stamp.inputs, u}, err
 }
 
 // Report returns the page that goes with an upload's [Pipeline.Result]. If the
 // result has no scores, the page says why.
 func (p *Pipeline) Report(ctx context.Context, s bucket.Submission) ([]byte, error) {
-	stored, err := p.Result(ctx, s)
+	stored, err := p.Result(ctx, s, problem.Maintainer)
 	if err != nil {
 		return nil, err
-	}
-	if !stored.upload.stamp.hasScores() { // format 1 stores no report for such a result
-		var page bytes.Buffer
-		err := render.Page(&page, &eval.Evaluation{Result: stored.Result})
-		return page.Bytes(), err
 	}
 	return p.readOutput(ctx, s.ReportKey(), stored)
 }
@@ -78,7 +80,7 @@ func (p *Pipeline) Evaluation(ctx context.Context, s bucket.Submission) (*eval.E
 }
 
 func (p *Pipeline) readScored(ctx context.Context, s bucket.Submission) (Stored, []eval.Column, error) {
-	stored, err := p.Result(ctx, s)
+	stored, err := p.Result(ctx, s, problem.Maintainer)
 	if err != nil {
 		return Stored{}, nil, err
 	}
@@ -101,10 +103,7 @@ func (p *Pipeline) EvaluationWithText(ctx context.Context, s bucket.Submission) 
 	if err != nil {
 		return nil, err
 	}
-	j, err := p.load(ctx, stored.upload)
-	if errors.Is(err, bucket.ErrMoved) {
-		return nil, ErrWaiting
-	}
+	j, err := p.reload(ctx, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +129,74 @@ func (p *Pipeline) EvaluationWithText(ctx context.Context, s bucket.Submission) 
 		}
 	}
 	return assemble(ctx, plan, models)
+}
+
+// Texts returns the segments of an upload that has a current result, without measuring them.
+func (p *Pipeline) Texts(ctx context.Context, s bucket.Submission) (benchmark.System, error) {
+	stored, err := p.Result(ctx, s, problem.Maintainer)
+	if err != nil {
+		return benchmark.System{}, err
+	}
+	j, err := p.reload(ctx, stored)
+	if err != nil {
+		return benchmark.System{}, err
+	}
+	return j.loaded, nil
+}
+
+// reload reads the inputs that a result was made from.
+func (p *Pipeline) reload(ctx context.Context, stored Stored) (*job, error) {
+	j, err := p.load(ctx, stored.upload)
+	if errors.Is(err, bucket.ErrMoved) {
+		return nil, ErrWaiting
+	}
+	return j, err
+}
+
+// StoredBoard is a benchmark's leaderboard as it was last written.
+type StoredBoard struct {
+	// Board is empty if none has been written. Key, where it is stored, is then empty too.
+	Board *eval.Leaderboard
+	JSON  []byte
+	Key   string
+	// Current says that it shows every upload, each with its final result on the present references.
+	Current bool
+}
+
+// Leaderboard returns a benchmark's leaderboard. A maintainer's has the scores of a blind benchmark.
+func (p *Pipeline) Leaderboard(ctx context.Context, b bucket.Benchmark, reader problem.Reader) (StoredBoard, error) {
+	key := b.LeaderboardKey()
+	if reader == problem.Maintainer {
+		key = b.StandingsKey()
+	}
+	object, data, err := p.Bucket.Read(ctx, key)
+	if err != nil && !errors.Is(err, bucket.ErrMissing) {
+		return StoredBoard{}, err
+	}
+	s, err := p.survey(ctx, b)
+	if err != nil {
+		return StoredBoard{}, err
+	}
+	if !object.Exists() {
+		empty, err := eval.Ranking{Task: b.Task, Benchmark: b.Name, Rules: s.references.rules().Shown()}.Rank(ctx, nil)
+		return StoredBoard{Board: empty, JSON: empty.JSON(), Current: len(s.uploads) == 0}, err
+	}
+	stored := StoredBoard{JSON: data, Key: key}
+	if stored.Board, err = eval.ParseLeaderboard(data); err != nil {
+		return StoredBoard{}, err
+	}
+	stored.Current = object.Metadata["inputs"] == s.fingerprint() && stored.Board.Scoring == 0
+	return stored, nil
+}
+
+// Settings returns what a benchmark's benchmark.json says now, with its rules. They
+// are zero if the file is missing or invalid.
+func (p *Pipeline) Settings(ctx context.Context, b bucket.Benchmark) (settings.Settings, error) {
+	r, err := p.listReferences(ctx, b)
+	if r.invalid {
+		return settings.Settings{}, nil
+	}
+	return r.settings, err
 }
 
 // References opens a benchmark's stored references and settings. Reading one of its

@@ -3,11 +3,11 @@ package pipeline
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -23,37 +23,43 @@ import (
 // references is what a benchmark's folder of references held when it was listed.
 type references struct {
 	bucket.Benchmark
-	// files holds the files that a score depends on, by their paths inside the folder.
-	files folderFiles
-	// listed has a line with the path and the ETag of each of them.
-	listed string
-	// settings is zero if benchmark.json is missing or wrong. The file's path and
-	// bytes are kept, so that scoring does not download it again.
-	settings     settings.Settings
+	// files holds the files that a score depends on, by their paths inside the folder, such as ta/ref.txt.
+	files map[string]bucket.Object
+	// version changes whenever a score could.
+	version string
+
+	// settings is what benchmark.json says. If that is invalid, they set no limit, and scoring says why.
+	settings settings.Settings
+	invalid  bool
+	// The file's path and bytes are kept, so that scoring does not download it again.
 	settingsName string
 	settingsData []byte
 }
 
-// folderFiles maps paths inside a benchmark's folder, such as ta/ref.txt, to objects.
-type folderFiles map[string]bucket.Object
-
-func (f folderFiles) names() []string { return slices.Sorted(maps.Keys(f)) }
+func (r *references) names() []string { return slices.Sorted(maps.Keys(r.files)) }
 
 // listReferences finds the files that a score depends on, and reads the settings.
-// Its answer does not depend on which other files it had to list to find them.
 func (p *Pipeline) listReferences(ctx context.Context, b bucket.Benchmark) (references, error) {
-	r := references{Benchmark: b, files: folderFiles{}}
+	r := references{Benchmark: b, files: map[string]bucket.Object{}}
 	folder := b.Folder(bucket.References)
-	top, err := p.search(ctx, folder, false, r.files)
+	add := func(files []bucket.Object) {
+		for _, file := range files {
+			if name := file.Key[len(folder):]; benchmark.MayBeUsed(name) {
+				r.files[name] = file
+			}
+		}
+	}
+	// A subfolder may hold thousands of audio files, so it is listed only if it can matter.
+	listing, err := p.Bucket.List(ctx, folder)
+	if add(listing.Files); len(listing.Folders) > 0 && benchmark.MayHaveParts(r.names()) {
+		listing.Files, err = p.Bucket.ListDeep(ctx, folder)
+		add(listing.Files)
+	}
 	if err == nil {
 		err = p.readSettings(ctx, &r)
 	}
-	if name := r.settings.Equivalents; err == nil && top.skipped && !r.files[name].Exists() && isFileIn(folder, name) {
-		r.files[name], err = p.Bucket.Lookup(ctx, folder+name)
-		maps.DeleteFunc(r.files, func(_ string, o bucket.Object) bool { return !o.Exists() })
-	}
-	if err == nil && top.hasFolders && benchmark.MayHaveParts(r.files.names()) {
-		_, err = p.search(ctx, folder, true, r.files)
+	if errors.Is(err, bucket.ErrMissing) { // the files that were listed with it may be gone too
+		return p.listReferences(ctx, b)
 	}
 	if err != nil {
 		return references{}, err
@@ -62,58 +68,47 @@ func (p *Pipeline) listReferences(ctx context.Context, b bucket.Benchmark) (refe
 	return r, nil
 }
 
-func isFileIn(folder, name string) bool {
-	return bucket.IsName(name) && len(folder+name) <= bucket.MaxKeyBytes && benchmark.MayBeUsed(name)
-}
-
-// keepUsed drops the files that no score depends on, and fills in r.listed.
+// keepUsed drops the files that no score depends on, and sets r.version. The rules of
+// the competition change no score, so valid settings count without them, and not by their ETag.
 func (r *references) keepUsed() {
-	named := r.files.foldersWithNamedReferences()
-	candidates := slices.DeleteFunc(r.files.names(), func(name string) bool {
-		dir, file := path.Split(name)
-		return named[dir] && !hasKnownPrefix(file) && name != r.settings.Equivalents
-	})
-	used := folderFiles{}
-	var lines strings.Builder
-	for _, name := range benchmark.Used(candidates) {
-		used[name] = r.files[name]
-		lines.WriteString(versionLine(name, r.files[name]))
+	scoring, _ := json.Marshal(r.settings.Without(settings.Rule)) // JSON can encode every field
+	versions := bytes.NewBuffer(scoring)
+	used := map[string]bucket.Object{}
+	for _, name := range benchmark.Used(r.names()) {
+		if used[name] = r.files[name]; name != r.settingsName || r.invalid {
+			versions.WriteString(versionLine(name, used[name]))
+		}
 	}
-	r.files, r.listed = used, lines.String()
+	r.files, r.version = used, digest(versions.Bytes())
 }
 
 // maxKeptSettings is more than any valid benchmark.json.
 const maxKeptSettings = 2 << 20
 
-// readSettings reads the benchmark's own benchmark.json. If the file has changed
-// since the listing, r gets the version that was read.
+// readSettings reads the benchmark's own benchmark.json, if the listing had one. If
+// the file has changed since, r gets the version that was read.
 func (p *Pipeline) readSettings(ctx context.Context, r *references) error {
-	name := ""
-	for _, other := range r.files.names() {
-		if strings.ToLower(other) == "benchmark.json" {
-			name = other
+	for _, name := range r.names() {
+		if strings.ToLower(name) == "benchmark.json" {
+			r.settingsName = name
 		}
 	}
-	if name == "" {
+	if r.settingsName == "" {
 		return nil
 	}
-	object, body, err := p.Bucket.Open(ctx, r.files[name].Key)
-	if errors.Is(err, bucket.ErrMissing) {
-		delete(r.files, name)
-		return p.readSettings(ctx, r) // there may be another, spelled with capitals
-	}
+	object, body, err := p.Bucket.Open(ctx, r.files[r.settingsName].Key)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	r.files[name], r.settingsName = object, name
+	r.files[r.settingsName] = object
 	if r.settingsData, err = io.ReadAll(io.LimitReader(body, maxKeptSettings)); err != nil {
 		return transient.Of("s3:GetObject", err)
 	}
-	// Scoring reports an error in the file, when it opens the benchmark.
 	if r.settings, err = input.ReadSettings(new(r.settingsFile()), nil); problem.As(err) == nil {
 		return err
 	}
+	r.settings, r.invalid = settings.Settings{MaxSubmissions: settings.Unlimited}, true
 	return nil
 }
 
@@ -123,20 +118,19 @@ func (r *references) settingsFile() input.File {
 	}}
 }
 
-// fingerprint identifies a predictions file and these references by their ETags.
-// It is a hash because object metadata may hold only 2 KB.
+// fingerprint identifies a system's predictions together with these references.
 func (r *references) fingerprint(predictions bucket.Object) string {
-	return digest(versionLine(predictions.Name(), predictions) + r.listed)
+	return digest(versionLine(predictions.Name(), predictions) + r.version)
 }
 
 func versionLine(name string, file bucket.Object) string {
-	return fmt.Sprintf("%q %s\n", name, strings.Trim(file.ETag, `"`))
+	return fmt.Sprintf("%q %s\n", name, file.Version())
 }
 
-// open hands the files to package benchmark, which reads only the settings.
+// open hands the files to package benchmark. The benchmark's settings lack the rules.
 func (p *Pipeline) open(ctx context.Context, r *references, over benchmark.Overrides) (*benchmark.Benchmark, error) {
 	folder := benchmark.Folder{Task: r.Task, Name: r.Name, Place: r.Folder(bucket.References)}
-	for _, name := range r.files.names() {
+	for _, name := range r.names() {
 		if name == r.settingsName {
 			folder.Files = append(folder.Files, r.settingsFile())
 		} else {
@@ -150,6 +144,7 @@ func (p *Pipeline) open(ctx context.Context, r *references, over benchmark.Overr
 	if _, err := eval.Check(r.Task, b.Stored); err != nil {
 		return nil, problem.At("benchmark.json or params.json in "+folder.Place, err)
 	}
+	b.Settings = b.Settings.Without(settings.Rule)
 	p.limit(b)
 	return b, nil
 }

@@ -75,7 +75,7 @@ func (r *rig) SendMessageBatch(_ context.Context, in *sqs.SendMessageBatchInput,
 	for _, entry := range in.Entries {
 		var m queue.Message
 		r.must(json.Unmarshal([]byte(*entry.MessageBody), &m))
-		if m.Kind != queue.Leaderboard || !slices.Contains(r.waiting, m) { // copies in one batch are handled once
+		if m.Depth = 0; m.Kind != queue.Leaderboard || !slices.Contains(r.waiting, m) { // copies in one batch are handled once
 			r.waiting = append(r.waiting, m)
 		}
 	}
@@ -129,6 +129,9 @@ func (r *rig) step() {
 		r.must(r.RebuildLeaderboard(r.t.Context(), b))
 	case m.Kind == queue.Shard:
 		r.must(r.Work(r.t.Context(), m, false))
+	case strings.HasPrefix(key, bucket.Outputs):
+		s, _ := bucket.ParseOutput(key)
+		r.must(r.FolderChanged(r.t.Context(), s, []Change{{key, r.now}}))
 	case strings.HasPrefix(key, bucket.References):
 		r.must(r.ReferencesChanged(r.t.Context(), key))
 	default:
@@ -154,7 +157,7 @@ func (r *rig) resetCounts() {
 func (r *rig) result(system string) *eval.Result {
 	r.t.Helper()
 	r.settle()
-	stored, err := r.Result(r.t.Context(), r.submission(system))
+	stored, err := r.Result(r.t.Context(), r.submission(system), problem.Submitter)
 	r.must(err)
 	return stored.Result
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -81,29 +82,46 @@ func (p *Pipeline) evaluate(ctx context.Context, u *upload) (outputs, *job, erro
 
 // load reads an upload and its references, or says why it may not be scored.
 func (p *Pipeline) load(ctx context.Context, u *upload) (*job, error) {
-	if u.misplaced {
-		return nil, problem.Errorf(problem.BadKey,
-			"%q is not where predictions go; upload the file as predictions/<task>/<benchmark>/<file>, or for a team as predictions/<task>/<benchmark>/<team>/<file>, "+
-				"where <task> is one of %s. To upload a folder, zip it", u.predictions.Key, strings.Join(task.All(), ", "))
-	}
-	if u.barred != nil {
-		return nil, u.barred
+	if err := u.refusal(); err != nil {
+		return nil, err
 	}
 	b, err := p.open(ctx, &u.references, benchmark.Overrides{})
 	if err != nil {
 		return nil, err
 	}
-	system, err := b.Load(ctx, p.file(ctx, u.File, u.predictions))
+	predictions := p.file(ctx, u.File, u.predictions)
+	if u.folder != nil {
+		if predictions, err = p.openFolder(ctx, u, b); err != nil {
+			return nil, err
+		}
+	}
+	system, err := b.Load(ctx, predictions)
+	if cause := problem.As(err); cause != nil && cause.Code == problem.SegmentMismatch && u.Team != "" {
+		err = problem.Errorf(cause.Code, "%s. (If %q is one system's folder, and not a team, copy it to %q.)", cause, u.Team, u.Folder(bucket.Outputs)+u.Team+"/")
+	}
 	if err != nil {
 		return nil, err
 	}
-	if system.Name = u.System(); system.Parts != nil && system.Digest.SHA256 == "" { // no part could be read
+	if system.Name = u.System(); system.Digest.SHA256 == "" && u.folder == nil { // no part could be read
 		if system.Digest, err = p.digestOf(ctx, u.predictions); err != nil {
 			return nil, err
 		}
 	}
 	j := &job{Format: jobFormat, Identity: u.identity(), Config: p.config(), Settings: b.Settings, Equivalents: b.Equivalents, loaded: system}
 	return j, p.checkSegments(system)
+}
+
+// refusal says why an upload may not be scored, whatever it holds. It is nil if it may.
+func (u *upload) refusal() *problem.Error {
+	switch {
+	case u.misplaced:
+		return problem.Errorf(problem.BadKey,
+			"%q is not where predictions go; upload a file as predictions/<task>/<benchmark>/<file>, or for a team as predictions/<task>/<benchmark>/<team>/<file>. "+
+				"A system that is a folder goes in outputs/<task>/<benchmark>/<system>/. <task> is one of %s", u.predictions.Key, strings.Join(task.All(), ", "))
+	case u.folder != nil && u.folder.clashes:
+		return problem.Errorf(problem.BadKey, "the file %q and the folder %q have the same name, and a system is one or the other; delete or rename one", u.PredictionsKey(), u.OutputsFolder())
+	}
+	return u.barred
 }
 
 // assemble measures the lexical metrics, and adds the given rows of the neural ones.

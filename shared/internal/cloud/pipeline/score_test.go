@@ -39,7 +39,7 @@ func TestAChangeToAnyPartScoresAgain(t *testing.T) {
 	wantWER(t, r.result("a.zip").Scores, (0+0.25)/2)
 
 	r.refer("talks/ref.txt", "one two\nthree five\n")
-	if _, err := r.Result(t.Context(), r.submission("a.zip")); !errors.Is(err, ErrWaiting) {
+	if _, err := r.Result(t.Context(), r.submission("a.zip"), problem.Submitter); !errors.Is(err, ErrWaiting) {
 		t.Errorf("a stale result was given: %v", err)
 	}
 	wantWER(t, r.result("a.zip").Scores, 0)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -17,7 +18,7 @@ const tooMany = problem.TooManySubmissions
 type codes = map[string]problem.Code
 
 func TestATeamsFileIsNamedWithItsTeam(t *testing.T) {
-	r := asr(t, "")
+	r := asr(t, `"max_submissions": "unlimited"`)
 	r.upload("red/a.txt", good)
 	if got := r.result("red/a.txt").System; got != "red/a.txt" {
 		t.Errorf("the system is %q", got)
@@ -70,7 +71,7 @@ func TestADeletedFilesSlotGoesToTheOldestRefusedFile(t *testing.T) {
 	}
 	r.settle()
 	r.remove("red/c.txt")
-	if _, err := r.Result(t.Context(), r.submission("red/b.txt")); !errors.Is(err, ErrWaiting) {
+	if _, err := r.Result(t.Context(), r.submission("red/b.txt"), problem.Submitter); !errors.Is(err, ErrWaiting) {
 		t.Errorf("a refusal that is about to be lifted was given as final: %v", err)
 	}
 	r.wantCodes(codes{"red/b.txt": "", "red/a.txt": tooMany})
@@ -199,4 +200,64 @@ func TestSlotsAreTakenAndFreedWhenAFunctionGivesUp(t *testing.T) {
 	wantWords(t, giveUp(), "a.txt")
 	r.remove("red/a.txt")
 	wantWords(t, giveUp(), `"files": []`)
+}
+
+func TestATeamHasTwentyFilesUnlessTheLimitIsLifted(t *testing.T) {
+	r := asr(t, "")
+	for i := range 21 {
+		r.upload(fmt.Sprintf("red/%d.txt", i+1), good)
+	}
+	r.wantCodes(codes{"red/20.txt": "", "red/21.txt": tooMany})
+	r.set(`"max_submissions": "unlimited"`)
+	r.wantCodes(codes{"red/21.txt": ""})
+}
+
+func TestFilesScoredBeforeTheDefaultLimitKeepTheirScores(t *testing.T) {
+	r := asr(t, "")
+	for i := range 23 {
+		s := r.submission(fmt.Sprintf("red/%d.txt", i+1))
+		r.upload(s.System(), good)
+		if i != 21 {
+			r.put(s.ResultKey(), object{body: []byte("{}"), Metadata: map[string]string{"scorer": "0.2.0+c324f51c2c0f", "state": "complete"}})
+		}
+	}
+	r.waiting = nil
+	r.must(r.Upgrade(t.Context()))
+	r.upload("red/new.txt", good)
+	want := codes{"red/20.txt": "", "red/21.txt": "", "red/22.txt": tooMany, "red/23.txt": "", "red/new.txt": tooMany}
+	r.wantCodes(want)
+	r.refer("ref.txt", poor)
+	r.wantCodes(want)
+	if ranked := slices.DeleteFunc(r.leaderboard().Systems, func(s eval.Standing) bool { return s.Rank == nil }); len(ranked) != 22 {
+		t.Errorf("%d systems are ranked, want 22", len(ranked))
+	}
+	r.set(`"max_submissions": 20`) // the maintainer's own limit holds for all
+	r.wantCodes(codes{"red/20.txt": "", "red/21.txt": tooMany})
+}
+
+func TestAFileBeforeTheOpeningTakesNoSlot(t *testing.T) {
+	r := asr(t, `"max_submissions": 1, "opens": "2027-03-31T23:30:02+05:30"`)
+	for _, system := range []string{"red/early.txt", "red/first-second.txt", "red/third.txt"} {
+		r.upload(system, good)
+	}
+	r.wantCodes(codes{"red/early.txt": problem.NotOpen, "red/first-second.txt": "", "red/third.txt": tooMany})
+}
+
+func TestTheDailyLimitCountsAny24Hours(t *testing.T) {
+	r := asr(t, `"max_submissions": 4, "max_per_day": 2`)
+	start, want := r.now, codes{}
+	for _, file := range []struct {
+		after time.Duration
+		code  problem.Code
+	}{{0, ""}, {20 * time.Hour, ""}, {24*time.Hour - time.Second, tooMany}, {24 * time.Hour, ""}, {30 * time.Hour, tooMany}, {44 * time.Hour, ""}, {99 * time.Hour, tooMany}} {
+		r.now, want["red/"+file.after.String()+".txt"] = start.Add(file.after), file.code
+		r.upload("red/"+file.after.String()+".txt", good)
+		r.wantCodes(want)
+	}
+	// S3 dates a slow upload from its start, which must not get it past the limit.
+	r.set(`"max_per_day": 2`)
+	r.now = start.Add(10 * time.Hour)
+	r.upload("red/slow.txt", good)
+	r.wantCodes(codes{"red/slow.txt": tooMany, "red/99h0m0s.txt": ""})
+	wantWords(t, r.result("red/slow.txt").Error.Message, "max_per_day is 2")
 }

@@ -26,7 +26,7 @@ type stamp struct {
 	config string // see [Pipeline.config]
 	state  state
 	job    string // the job for neural metrics, if there was one
-	cause  string // a hash of the error, if the result has no scores
+	cause  string // a hash of the error that ended the scoring, if one did
 }
 
 // basis identifies what a result must have been made from to be current.

@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
@@ -20,7 +19,7 @@ import (
 // outputs is what is to be stored for an upload.
 type outputs struct {
 	stamp        stamp
-	result       *eval.Result
+	result       worded
 	rows, report []byte // nil to keep those that are stored
 }
 
@@ -28,7 +27,7 @@ type outputs struct {
 func outputsOf(e *eval.Evaluation, s stamp) (outputs, error) {
 	var rows, page bytes.Buffer
 	// e is not used after the page, so the rows can take the memory that its text had.
-	result, columns := e.Result, e.Columns
+	result, columns := wordedOf(e.Result), e.Columns
 	err := render.Page(&page, e)
 	if s.hasScores() {
 		err = errors.Join(err, eval.WriteRows(&rows, columns))
@@ -41,16 +40,18 @@ func (p *Pipeline) storeFailure(ctx context.Context, u *upload, how state, cause
 	result := eval.Failure(u.identity(), cause)
 	s := stamp{basis: u.basis(), config: p.config(), state: how, cause: causeOf(cause)}
 	if u.misplaced {
-		return p.store(ctx, u, outputs{stamp: s, result: result})
+		return p.store(ctx, u, outputs{stamp: s, result: wordedOf(result)})
 	}
-	// `tula submit` recognises its result by this digest. If the file cannot be read
-	// at all, or not in time, a result without it is better than none.
-	early, cancel := beforeDeadline(ctx)
-	defer cancel()
-	if sum, err := p.digestOf(early, u.predictions); err == nil {
-		result.Inputs = &eval.Inputs{Predictions: sum}
-	} else if !ranOut(ctx, early, err) && !bucket.Unreadable(err) {
-		return err
+	if u.folder == nil {
+		// `tula submit` recognises its result by this digest. If the file cannot be read
+		// at all, or not in time, a result without it is better than none.
+		early, cancel := beforeDeadline(ctx)
+		defer cancel()
+		if sum, err := p.digestOf(early, u.predictions); err == nil {
+			result.Inputs = &eval.Inputs{Predictions: sum}
+		} else if !ranOut(ctx, early, err) && !bucket.Unreadable(err) {
+			return err
+		}
 	}
 	o, err := outputsOf(&eval.Evaluation{Result: result}, s)
 	if err != nil {
@@ -86,28 +87,16 @@ func (p *Pipeline) store(ctx context.Context, u *upload, o outputs) (err error) 
 		err = p.Bucket.Put(ctx, u.report.Key, bucket.Content{Body: o.report, Type: bucket.HTML, Metadata: metadata})
 	}
 	if err == nil {
-		err = p.Bucket.Replace(ctx, u.result, bucket.Content{Body: o.result.JSON(), Type: bucket.JSON, Metadata: metadata})
+		err = p.Bucket.Replace(ctx, u.result, bucket.Content{Body: o.result.encode(), Type: bucket.JSON, Metadata: metadata})
 	}
 	if err != nil {
 		return err
 	}
-	facts := []any{LogKey(u.predictions.Key), "task", o.result.Task, "status", o.result.Status, "segments", o.result.Segments}
-	if o.result.Error != nil {
-		facts = append(facts, "code", o.result.Error.Code)
+	result := o.result.submitters
+	facts := []any{LogKey(u.predictions.Key), "task", result.Task, "status", result.Status, "segments", result.Segments}
+	if result.Error != nil {
+		facts = append(facts, "code", result.Error.Code)
 	}
 	p.Log.InfoContext(ctx, "wrote a result", facts...)
 	return nil
-}
-
-// deleteOutputs removes what is left of a deleted upload.
-func (p *Pipeline) deleteOutputs(ctx context.Context, u *upload) error {
-	return p.Bucket.Delete(ctx, u.result, u.rows, u.report)
-}
-
-// requestLeaderboard asks the keeper to bring the upload's leaderboard up to date.
-func (p *Pipeline) requestLeaderboard(ctx context.Context, u *upload) error {
-	if u.misplaced {
-		return nil
-	}
-	return p.Leaderboards.Send(ctx, queue.ForLeaderboard(u.Benchmark))
 }

@@ -2,35 +2,38 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/cloud/queue"
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
 
-// This file finds out which of a benchmark's systems a leaderboard may rank.
+// survey is all of a benchmark's uploads, as a few listings show them. A listing has no
+// object metadata, so the uploads have no stamps yet.
+type survey struct {
+	uploads    []*upload       // in the order of their names
+	notes      []bucket.Object // of all teams
+	references references
+}
 
-// survey inspects all of a benchmark's uploads with a few listings. A listing has
-// no object metadata, so the uploads have no stamps yet.
-func (r *ranking) survey(ctx context.Context) ([]*upload, error) {
-	results, err := r.Bucket.ListDeep(ctx, r.Folder(bucket.Results))
+// survey reads in the same order as [Pipeline.inspect]: the results, and then the inputs.
+func (p *Pipeline) survey(ctx context.Context, b bucket.Benchmark) (*survey, error) {
+	results, err := p.Bucket.ListDeep(ctx, b.Folder(bucket.Scores))
 	if err != nil {
 		return nil, err
 	}
-	uploads, err := r.listUploads(ctx, r.Benchmark)
-	if err != nil || len(uploads) == 0 {
+	s := &survey{}
+	if s.uploads, s.notes, err = p.listUploads(ctx, b); err != nil {
 		return nil, err
 	}
-	references, err := r.listReferences(ctx, r.Benchmark)
-	if err != nil {
+	if s.references, err = p.listReferences(ctx, b); err != nil {
 		return nil, err
 	}
-	teams, err := r.surveySlots(ctx, uploads, int(references.settings.MaxSubmissions))
+	teams, err := p.surveySlots(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -38,122 +41,91 @@ func (r *ranking) survey(ctx context.Context) ([]*upload, error) {
 	for _, result := range results {
 		byKey[result.Key] = result
 	}
-	for _, u := range uploads {
-		u.result, u.references = byKey[u.ResultKey()], references
-		u.barred = bar(references.settings, u.Submission, u.predictions, teams[u.Team])
+	for _, u := range s.uploads {
+		u.result, u.references = byKey[u.ScoresKey()], s.references
+		u.judge(teams[u.Team])
 	}
-	return uploads, nil
+	return s, nil
 }
 
-// surveySlots works out who holds each team's slots. It reads the stored list only
-// for a team that is over the limit, because otherwise every file has a slot.
-func (r *ranking) surveySlots(ctx context.Context, uploads []*upload, limit int) (map[string]slots, error) {
+// listUploads returns a benchmark's systems, with only their predictions filled in, and the submitters' notes.
+func (p *Pipeline) listUploads(ctx context.Context, b bucket.Benchmark) (uploads []*upload, notes []bucket.Object, err error) {
+	predictions, err := p.Bucket.ListAll(ctx, b.Folder(bucket.Predictions))
+	if err != nil {
+		return nil, nil, err
+	}
+	outputs, err := p.Bucket.ListDeep(ctx, b.Folder(bucket.Outputs))
+	if err != nil {
+		return nil, nil, err
+	}
+	files, folders := map[string]bucket.Object{}, map[string][]bucket.Object{}
+	for _, file := range outputs {
+		if s, ok := bucket.ParseOutput(file.Key); ok {
+			key := s.PredictionsKey()
+			files[key], folders[key] = bucket.Object{Key: key}, append(folders[key], file)
+		}
+	}
+	for _, file := range predictions.Files {
+		files[file.Key] = file
+	}
+	for _, key := range slices.Sorted(maps.Keys(files)) {
+		u := newUpload(key)
+		u.predictions = files[key]
+		if u.setFolder(folders[key]); u.predictions.Exists() && !u.misplaced && !bucket.Ignored(key) && fitsResult(key) {
+			uploads = append(uploads, u)
+		}
+	}
+	return uploads, predictions.Notes, nil
+}
+
+// teamFiles groups some of the uploads by their teams.
+func (s *survey) teamFiles(keep func(i int) bool) map[string][]bucket.Object {
 	files := map[string][]bucket.Object{}
-	for _, u := range uploads {
-		if u.Team != "" && limit > 0 {
+	for i, u := range s.uploads {
+		if u.Team != "" && keep(i) {
 			files[u.Team] = append(files[u.Team], u.predictions)
 		}
 	}
-	teams := map[string]slots{}
+	return files
+}
+
+// surveySlots works out who holds each team's slots. It reads the stored list only for
+// a team that has more files than a limit allows, because otherwise the order does not matter.
+func (p *Pipeline) surveySlots(ctx context.Context, s *survey) (map[string]contest.Slots, error) {
+	files, teams := s.teamFiles(func(int) bool { return true }), map[string]contest.Slots{}
 	for _, team := range slices.Sorted(maps.Keys(files)) {
-		var s slots
-		if len(files[team]) > limit {
+		var held slots
+		if len(files[team]) > contest.Free(s.references.settings) {
 			var err error
-			if s, err = r.readSlots(ctx, r.Benchmark, team); err != nil {
+			if held, err = p.readSlots(ctx, s.references.Benchmark, team); err != nil {
 				return nil, err
 			}
 		}
-		s.assign(files[team], limit)
-		teams[team] = s
+		teams[team] = held.stored.Files.Assign(s.references.settings, files[team])
 	}
 	return teams, nil
 }
 
-// fingerprintAll identifies what all the uploads' results must be made from.
-func fingerprintAll(uploads []*upload) string {
+// primaries returns the key of each team's primary file, given each upload's result.
+func (s *survey) primaries(results []*eval.Result) map[string]string {
+	keys := map[string]string{}
+	for team, accepted := range s.teamFiles(func(i int) bool { return s.uploads[i].barred == nil && contest.MayBePrimary(results[i]) }) {
+		keys[team] = contest.Primary(s.references.settings, accepted, s.notes)
+	}
+	return keys
+}
+
+// fingerprint identifies all that the leaderboard must be made from.
+func (s *survey) fingerprint() string {
 	var lines strings.Builder
-	for _, u := range uploads {
+	fmt.Fprintf(&lines, "%s %s", eval.Version, s.references.rules().JSON())
+	for _, u := range s.uploads {
 		fmt.Fprintf(&lines, "%q %d %v\n", u.System(), u.predictions.LastModified.Unix(), u.basis())
 	}
-	return digest(eval.Version + lines.String())
-}
-
-// mayRank reports whether a result or rows with this stamp may be ranked. Scores of
-// two versions of Tula are never ranked together.
-func (u *upload) mayRank(s stamp) bool { return s.basis == u.basis() && s.sameVersion() }
-
-// barChanged reports whether a file has gained or lost its slot since its result was written.
-func (u *upload) barChanged(s stamp) bool {
-	now := u.basis()
-	return s.inputs == now.inputs && s.barred != now.barred
-}
-
-// mostWaiting is how many systems may be waiting when a leaderboard is written for
-// a new result alone.
-const mostWaiting = 10
-
-// manyWait reports whether more than [mostWaiting] systems are being scored. Each
-// will ask for the leaderboard when it is done. So after a change of references
-// the leaderboard is written a few times, and not once for every few systems.
-func (r *ranking) manyWait(ctx context.Context, uploads []*upload) (bool, error) {
-	unread := slices.DeleteFunc(slices.Clone(uploads), func(u *upload) bool { return r.saved.find(u) != nil })
-	// The oldest results are the likeliest to be stale.
-	slices.SortStableFunc(unread, func(a, b *upload) int { return a.result.LastModified.Compare(b.result.LastModified) })
-	waiting := 0
-	for i := 0; waiting <= mostWaiting && waiting+len(unread)-i > mostWaiting && i-waiting <= mostWaiting; i++ {
-		u, result := unread[i], unread[i].result
-		if result.Exists() {
-			var err error
-			if result, err = r.Bucket.Head(ctx, result.Key); err != nil {
-				return false, err
-			}
-		}
-		if s := readStamp(result.Metadata); !u.mayRank(s) && !u.barChanged(s) {
-			waiting++
+	for _, object := range s.notes {
+		if note, _ := bucket.ParseNote(object.Key); note.Kind == bucket.PrimaryNote {
+			fmt.Fprintf(&lines, "%q %d\n", object.Key, object.LastModified.Unix())
 		}
 	}
-	return waiting > mostWaiting, nil
-}
-
-// readResults returns each upload's result, or nil if it may not be ranked. It
-// downloads only those that are not saved, and gives those uploads their stamps.
-func (r *ranking) readResults(ctx context.Context, uploads []*upload) ([]*eval.Result, error) {
-	results := make([]*eval.Result, len(uploads))
-	err := r.each(ctx, len(uploads), func(ctx context.Context, i int) error {
-		u := uploads[i]
-		if results[i] = r.saved.find(u); results[i] != nil || !u.result.Exists() {
-			return nil
-		}
-		object, data, err := r.Bucket.Read(ctx, u.result.Key)
-		if err != nil && !errors.Is(err, bucket.ErrMissing) {
-			return err
-		}
-		if u.result, u.stamp = object, readStamp(object.Metadata); u.mayRank(u.stamp) {
-			results[i], _ = eval.ParseResult(data) // a damaged result waits
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i, result := range results {
-		if result != nil {
-			r.saved.add(uploads[i], result)
-		}
-	}
-	r.saved.keepOnly(uploads)
-	return results, nil
-}
-
-// recheckOutdated queues the stale results that no event will bring up to date.
-// These were made by another version of Tula, or before a slot changed hands.
-func (r *ranking) recheckOutdated(ctx context.Context, uploads []*upload, results []*eval.Result) error {
-	var messages []queue.Message
-	for i, u := range uploads {
-		key := u.predictions.Key
-		if results[i] == nil && u.result.Exists() && (!u.stamp.sameVersion() || u.barChanged(u.stamp)) && !r.rechecked[key] {
-			messages, r.rechecked[key] = append(messages, queue.ForRecheck(key)), true
-		}
-	}
-	return r.Rechecks[r.Task].Send(ctx, messages...)
+	return digest(lines.String())
 }

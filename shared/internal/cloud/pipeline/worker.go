@@ -15,7 +15,7 @@ import (
 // shards are then stored. It writes only to a result that is still running for
 // this job. again says that the message has been delivered before.
 func (p *Pipeline) Work(ctx context.Context, m queue.Message, again bool) error {
-	result, err := p.Bucket.Head(ctx, bucket.ResultKey(string(m.Key)))
+	result, err := p.Bucket.Head(ctx, bucket.ScoresKey(string(m.Key)))
 	if err != nil {
 		return err
 	}
@@ -23,11 +23,8 @@ func (p *Pipeline) Work(ctx context.Context, m queue.Message, again bool) error 
 		if !again {
 			return nil
 		}
-		u, err := p.inspect(ctx, string(m.Key)) // the last delivery may have died while it merged
-		if err != nil {
-			return err
-		}
-		return p.handOver(ctx, u)
+		// The last delivery may have died while it merged.
+		return p.endJob(ctx, m, func(*upload) error { return ErrBusy })
 	}
 	early, cancel := beforeDeadline(ctx)
 	defer cancel()
@@ -81,34 +78,34 @@ func (p *Pipeline) work(ctx context.Context, m queue.Message) (*eval.Evaluation,
 // FailJob ends a job that cannot succeed. The result keeps its lexical scores.
 func (p *Pipeline) FailJob(ctx context.Context, m queue.Message, cause *problem.Error) error {
 	if cause.Code == problem.Unavailable { // that is a code for warnings, not for errors
-		cause = problem.Errorf(problem.Internal, "%s", cause.Message)
+		cause = problem.Errorf(problem.Internal, "%s", cause)
 	}
 	return p.endJob(ctx, m, func(u *upload) error { return p.failRunning(ctx, u, cause) })
 }
 
 // endJob calls write for as long as the result is current and running for the
-// message's job. So a file that has lost its slot gets no more scores.
+// message's job. So a file that has lost its slot gets no more scores. Then it
+// publishes the result.
+//
+// A worker cannot score. If its own late write or a change of inputs has left
+// anything else wrong, it passes the key to the task's function.
 func (p *Pipeline) endJob(ctx context.Context, m queue.Message, write func(*upload) error) error {
 	for range maxRounds {
 		u, err := p.inspect(ctx, string(m.Key))
-		if err != nil {
-			return err
+		switch {
+		case err != nil:
+		case u.stamp.awaits(m.Job) && u.current():
+			err = write(u)
+		case !u.consistent():
+			return p.Rechecks[u.Task].Send(ctx, queue.ForRecheck(u.predictions.Key))
+		case !u.published():
+			_, err = p.publish(ctx, u)
+		default:
+			return p.requestLeaderboard(ctx, u)
 		}
-		if !u.stamp.awaits(m.Job) || !u.current() {
-			return p.handOver(ctx, u)
-		}
-		if err := write(u); err != nil && !errors.Is(err, bucket.ErrMoved) {
+		if err != nil && !errors.Is(err, bucket.ErrMoved) {
 			return err
 		}
 	}
 	return ErrBusy
-}
-
-// handOver is the last check of a function that cannot score. If its own late write
-// or a change of inputs has left anything wrong, the task's function gets the key.
-func (p *Pipeline) handOver(ctx context.Context, u *upload) error {
-	if u.consistent() {
-		return p.requestLeaderboard(ctx, u)
-	}
-	return p.Rechecks[u.Task].Send(ctx, queue.ForRecheck(u.predictions.Key))
 }

@@ -35,6 +35,8 @@ type Message struct {
 	Key   Key    `json:"key"`
 	Job   string `json:"job,omitempty"`
 	Shard int    `json:"shard,omitempty"`
+	// Depth counts the invocations that led to this message, one after the other. Send sets it.
+	Depth int `json:"depth,omitempty"`
 }
 
 // ForRecheck asks for a predictions key to be checked again.
@@ -86,14 +88,23 @@ const (
 	maxAttempts = 3
 )
 
-// Send sends every message, or fails.
+// Send sends every message, or fails. It refuses a recheck late in a chain with [ErrLongChain].
 func (q Queue) Send(ctx context.Context, messages ...Message) error {
+	if depthOf(ctx) >= LastRecheck && slices.ContainsFunc(messages, func(m Message) bool { return m.Kind == Recheck }) {
+		return ErrLongChain
+	}
+	return q.Forward(ctx, messages...)
+}
+
+// Forward is [Queue.Send] for the failure queue, from which a recheck starts no scoring.
+func (q Queue) Forward(ctx context.Context, messages ...Message) error {
 	if !q.On() {
 		return nil
 	}
 	for batch := range slices.Chunk(messages, maxBatch) {
 		entries := make([]types.SendMessageBatchRequestEntry, len(batch))
 		for i, message := range batch {
+			message.Depth = depthOf(ctx) + 1
 			body, err := json.Marshal(message)
 			if err != nil {
 				return err

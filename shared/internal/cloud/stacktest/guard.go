@@ -2,11 +2,15 @@ package stacktest
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	"github.com/aws/smithy-go"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
@@ -17,33 +21,59 @@ import (
 type Guard struct {
 	T        testing.TB
 	Function *Function
-	S3       bucket.Client
-	SQS      queue.Client
+	// Caller holds the context keys of every call, such as a team's tag.
+	Caller Context
+	S3     bucket.Client
+	SQS    queue.Client
 }
 
-func (g Guard) need(action, resource string) {
-	if !g.Function.Policy.Allows(action, resource) {
-		g.T.Errorf("template.yaml does not allow %s %s on %s", g.Function.Name, action, resource)
+func (g Guard) allows(action, resource string, request Context) bool {
+	if g.Caller != nil {
+		all := maps.Clone(g.Caller)
+		maps.Copy(all, request)
+		request = all
+	}
+	return g.Function.Policy.AllowsWith(action, resource, request)
+}
+
+func (g Guard) need(action, resource string) { g.needWith(action, resource, nil) }
+
+func (g Guard) needWith(action, resource string, request Context) {
+	if !g.allows(action, resource, request) {
+		g.T.Errorf("template.yaml does not allow %s %s on %s %v", g.Function.Name, action, resource, request)
 	}
 }
 
-// HeadObject needs ListBucket too, or a missing key would be a 403.
-func (g Guard) HeadObject(ctx context.Context, in *s3.HeadObjectInput, opts ...func(*s3.Options)) (*s3.HeadObjectOutput, error) {
-	g.need("s3:GetObject", ObjectARN(*in.Key))
-	g.need("s3:ListBucket", BucketARN)
-	return g.S3.HeadObject(ctx, in, opts...)
+// hideMissing answers 403 for a missing key, as S3 does to a caller who may not list the whole bucket.
+func (g Guard) hideMissing(err error) error {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	if ok && slices.Contains([]string{"NotFound", "NoSuchKey"}, answer.ErrorCode()) && !g.allows("s3:ListBucket", BucketARN, nil) {
+		return &smithy.GenericAPIError{Code: "AccessDenied"}
+	}
+	return err
 }
 
-// GetObject needs the same as HeadObject.
+// HeadObject checks and describes.
+func (g Guard) HeadObject(ctx context.Context, in *s3.HeadObjectInput, opts ...func(*s3.Options)) (*s3.HeadObjectOutput, error) {
+	g.need("s3:GetObject", ObjectARN(*in.Key))
+	out, err := g.S3.HeadObject(ctx, in, opts...)
+	return out, g.hideMissing(err)
+}
+
+// GetObject checks and downloads.
 func (g Guard) GetObject(ctx context.Context, in *s3.GetObjectInput, opts ...func(*s3.Options)) (*s3.GetObjectOutput, error) {
 	g.need("s3:GetObject", ObjectARN(*in.Key))
-	g.need("s3:ListBucket", BucketARN)
-	return g.S3.GetObject(ctx, in, opts...)
+	out, err := g.S3.GetObject(ctx, in, opts...)
+	return out, g.hideMissing(err)
 }
 
 // PutObject needs GetObject too when it is conditional on an ETag.
 func (g Guard) PutObject(ctx context.Context, in *s3.PutObjectInput, opts ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
-	g.need("s3:PutObject", ObjectARN(*in.Key))
+	request := Context{"s3:ObjectCreationOperation": "true"}
+	if in.IfNoneMatch != nil {
+		request["s3:if-none-match"] = *in.IfNoneMatch
+	}
+	g.needWith("s3:PutObject", ObjectARN(*in.Key), request)
 	if in.IfMatch != nil {
 		g.need("s3:GetObject", ObjectARN(*in.Key))
 	}
@@ -58,9 +88,7 @@ func (g Guard) DeleteObject(ctx context.Context, in *s3.DeleteObjectInput, opts 
 
 // ListObjectsV2 checks and lists.
 func (g Guard) ListObjectsV2(ctx context.Context, in *s3.ListObjectsV2Input, opts ...func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
-	if !g.Function.Policy.AllowsList(aws.ToString(in.Prefix)) {
-		g.T.Errorf("template.yaml does not allow %s to list %s", g.Function.Name, aws.ToString(in.Prefix))
-	}
+	g.needWith("s3:ListBucket", BucketARN, Context{"s3:prefix": aws.ToString(in.Prefix)})
 	return g.S3.ListObjectsV2(ctx, in, opts...)
 }
 

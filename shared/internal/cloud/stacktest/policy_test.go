@@ -53,7 +53,10 @@ const writes = "add replace replace-if-match multipart multipart-with-header"
 
 // keys returns every key under every top-level folder that is made of up to five of the names.
 func keys(names ...string) []string {
-	level := []string{bucket.Predictions, bucket.Results, bucket.Leaderboards, bucket.References, bucket.Reports, bucket.Rows, bucket.Slots, bucket.Work}
+	level := []string{
+		bucket.Predictions, bucket.Outputs, bucket.Results, bucket.Leaderboards, bucket.Rules,
+		bucket.References, bucket.Scores, bucket.Standings, bucket.Reports, bucket.Rows, bucket.Slots, bucket.Work, "teams/",
+	}
 	all := []string{""}
 	for range 5 {
 		var next []string
@@ -71,7 +74,7 @@ func TestEveryKeyAgainstTheSubmittersAndMaintainersPolicies(t *testing.T) {
 	policies := Load(t).Policies
 	for _, key := range keys("", "results", "references") {
 		top, _, _ := strings.Cut(key, "/")
-		want := map[string]string{"predictions": writes + " list", "results": "read list", "leaderboards": "read list"}[top]
+		want := map[string]string{"predictions": writes + " list", "outputs": writes + " list", "results": "read list", "leaderboards": "read list", "rules": "read list"}[top]
 		if got := rights(policies["SubmitterPolicy"], nil, key); got != want {
 			t.Fatalf("on %q a submitter has %q, want %q", key, got, want)
 		}
@@ -89,7 +92,7 @@ func TestEveryKeyAgainstTheTeamPolicy(t *testing.T) {
 			want := ""
 			switch steps := strings.Split(key, "/"); {
 			case len(steps) > 5 || len(steps) == 1:
-			case steps[0] == "leaderboards":
+			case steps[0] == "leaderboards" || steps[0] == "rules":
 				want = "read list"
 			case len(steps) == 5 && steps[3] == team:
 				want = map[string]string{"predictions": "add list", "results": "read list"}[steps[0]]
@@ -97,6 +100,31 @@ func TestEveryKeyAgainstTheTeamPolicy(t *testing.T) {
 			if got := rights(policy, Context{TeamTag: team}, key); got != want {
 				t.Fatalf("on %q the team %q has %q, want %q", key, team, got, want)
 			}
+		}
+	}
+}
+
+// So a bug in the portal can leak no reference, report, row or hidden score, and change no file.
+func TestEveryKeyAgainstThePortalsRole(t *testing.T) {
+	policy := Load(t).Functions["PortalFunction"].Policy
+	for _, key := range append(keys("", "results", "uploads"), "teams/tokens.json") {
+		top, _, _ := strings.Cut(key, "/")
+		want := map[string]string{"rules": "read list", "leaderboards": "read", "predictions": "list"}[top]
+		switch inTeam := strings.Count(key, "/") >= 4; {
+		case key == "teams/tokens.json", top == "results" && inTeam:
+			want = "read"
+		case top == "predictions" && inTeam:
+			want = "add multipart-with-header list"
+		case strings.HasPrefix(key, "work/uploads/"):
+			want = "read " + writes + " delete list"
+		}
+		if got := rights(policy, nil, key); got != want {
+			t.Fatalf("on %q the portal has %q, want %q", key, got, want)
+		}
+	}
+	for _, s := range policy {
+		if slices.ContainsFunc(s.Action, func(action string) bool { return !strings.HasPrefix(action, "s3:") }) {
+			t.Errorf("the portal may %q", s.Action)
 		}
 	}
 }

@@ -33,6 +33,8 @@ func Samples(t testing.TB) []Sample {
 		{File: "keeper-misplaced.json", Function: "KeeperFunction", Writes: "results/out.txt.json"},
 		{File: "keeper-failure.json", Function: "KeeperFunction", Writes: "results/ocr/sample-ta/system-b.txt.json"},
 		{File: "keeper-references.json", Function: "KeeperFunction"},
+		{File: "keeper-outputs.json", Function: "KeeperFunction"},
+		{File: "keeper-upgrade.json", Function: "KeeperFunction"},
 	}
 	folder := filepath.Join(Root(), "events")
 	files, err := os.ReadDir(folder)
@@ -43,6 +45,8 @@ func Samples(t testing.TB) []Sample {
 		switch name := file.Name(); {
 		case strings.HasPrefix(name, "api-"):
 			samples = append(samples, Sample{File: name, Function: "ApiFunction"})
+		case strings.HasPrefix(name, "portal-"):
+			samples = append(samples, Sample{File: name, Function: "PortalFunction"})
 		case !slices.ContainsFunc(samples, func(s Sample) bool { return s.File == name }):
 			t.Fatalf("no test replays events/%s; list it in stacktest.Samples", name)
 		}

@@ -24,14 +24,16 @@ type Stack struct {
 
 // Function is a Lambda function and what starts it.
 type Function struct {
-	Name      string
-	Env       map[string]string
-	Timeout   int
-	Policy    Policy
-	Triggers  []Trigger
-	Routes    []Route
-	Retries   int    // of an asynchronous event
-	OnFailure string // the queue that gets it after those
+	Name     string
+	Env      map[string]string
+	Timeout  int
+	Policy   Policy
+	Triggers []Trigger
+	Routes   []Route
+	// AfterUpdate says that CloudFormation's event for a finished update starts it.
+	AfterUpdate bool
+	Retries     int    // of an asynchronous event
+	OnFailure   string // the queue that gets it after those
 }
 
 // Trigger is an S3 notification or an EventBridge rule.
@@ -52,7 +54,9 @@ type Route struct {
 type Queue struct {
 	Name, ARN   string
 	Visibility  int
-	DeadLetters string // the queue that gets a message after MaxReceives
+	Delay       int       // the seconds before a new message is delivered
+	Triggers    []Trigger // the S3 notifications that it gets
+	DeadLetters string    // the queue that gets a message after MaxReceives
 	MaxReceives int
 	Function    string
 	BatchSize   int
@@ -89,6 +93,7 @@ type eventProperties struct {
 		DetailType []string `yaml:"detail-type"`
 		Detail     struct {
 			Object struct{ Key []struct{ Prefix string } }
+			Stack  struct{ Status []string } `yaml:"status-details"`
 		}
 	} `yaml:"Pattern"`
 	API    string            `yaml:"ApiId"`
@@ -115,13 +120,14 @@ func Load(t testing.TB) *Stack {
 		case "AWS::SQS::Queue":
 			var p struct {
 				Visibility int `yaml:"VisibilityTimeout"`
+				Delay      int `yaml:"DelaySeconds"`
 				Redrive    struct {
 					Target string `yaml:"deadLetterTargetArn"`
 					Max    int    `yaml:"maxReceiveCount"`
 				} `yaml:"RedrivePolicy"`
 			}
 			r.Decode(t, &p)
-			s.Queues[name] = &Queue{Name: name, ARN: queueARNPrefix + name, Visibility: p.Visibility, DeadLetters: queueName(p.Redrive.Target), MaxReceives: p.Redrive.Max}
+			s.Queues[name] = &Queue{Name: name, ARN: queueARNPrefix + name, Visibility: p.Visibility, Delay: p.Delay, DeadLetters: queueName(p.Redrive.Target), MaxReceives: p.Redrive.Max}
 		case "AWS::IAM::ManagedPolicy":
 			var p struct {
 				Document policyDocument `yaml:"PolicyDocument"`
@@ -145,7 +151,35 @@ func Load(t testing.TB) *Stack {
 			q.PartialFailures = slices.Contains(p.Responses, "ReportBatchItemFailures")
 		}
 	}
+	var b struct {
+		Notifications struct {
+			Queues []struct {
+				Event           string `yaml:"Event"`
+				Queue           string `yaml:"Queue"`
+				eventProperties `yaml:",inline"`
+			} `yaml:"QueueConfigurations"`
+		} `yaml:"NotificationConfiguration"`
+	}
+	tpl.Resources["Bucket"].Decode(t, &b)
+	for _, n := range b.Notifications.Queues {
+		q := s.Queues[queueName(n.Queue)]
+		n.Events = []string{n.Event}
+		q.Triggers = append(q.Triggers, n.trigger(t))
+	}
 	return s
+}
+
+func (e eventProperties) trigger(t testing.TB) Trigger {
+	t.Helper()
+	rules := e.Filter["S3Key"].Rules
+	if len(rules) != 1 || rules[0]["Name"] != "prefix" {
+		t.Fatal("template.yaml: an S3 notification needs just a prefix, or this package needs to learn more")
+	}
+	return Trigger{rules[0]["Value"], slices.Contains(e.Events, "s3:ObjectCreated:*"), slices.Contains(e.Events, "s3:ObjectRemoved:*"), false}
+}
+
+func (t Trigger) matches(c dispatch.Change) bool {
+	return strings.HasPrefix(c.Key, t.Prefix) && (c.Deleted && t.Deleted || !c.Deleted && t.Created)
 }
 
 func newFunction(t testing.TB, name string, p functionProperties) *Function {
@@ -161,12 +195,9 @@ func newFunction(t testing.TB, name string, p functionProperties) *Function {
 	for _, id := range slices.Sorted(maps.Keys(p.Events)) {
 		switch e := p.Events[id].Properties; p.Events[id].Type {
 		case "S3":
-			rules := e.Filter["S3Key"].Rules
-			if len(rules) != 1 || rules[0]["Name"] != "prefix" {
-				t.Fatalf("template.yaml: %s's event %s needs just a prefix, or this package needs to learn more", name, id)
-			}
-			f.Triggers = append(f.Triggers, Trigger{rules[0]["Value"], slices.Contains(e.Events, "s3:ObjectCreated:*"), slices.Contains(e.Events, "s3:ObjectRemoved:*"), false})
+			f.Triggers = append(f.Triggers, e.trigger(t))
 		case "EventBridgeRule":
+			f.AfterUpdate = f.AfterUpdate || slices.Contains(e.Pattern.Detail.Stack.Status, "UPDATE_COMPLETE")
 			for _, key := range e.Pattern.Detail.Object.Key {
 				f.Triggers = append(f.Triggers, Trigger{key.Prefix, slices.Contains(e.Pattern.DetailType, "Object Created"), slices.Contains(e.Pattern.DetailType, "Object Deleted"), true})
 			}
@@ -182,10 +213,10 @@ func newFunction(t testing.TB, name string, p functionProperties) *Function {
 // Getenv reads the function's environment.
 func (f *Function) Getenv(name string) string { return f.Env[name] }
 
-// Invocation is an asynchronous event for a function.
+// Invocation is an asynchronous event for a function, or else a message for a queue.
 type Invocation struct {
-	Function string
-	Payload  json.RawMessage
+	Function, Queue string
+	Payload         json.RawMessage
 }
 
 // Route returns the events that a change in the bucket causes, in the order of their functions' names.
@@ -194,12 +225,17 @@ func (s *Stack) Route(c dispatch.Change) []Invocation {
 	for _, name := range slices.Sorted(maps.Keys(s.Functions)) {
 		for _, trigger := range s.Functions[name].Triggers {
 			switch {
-			case !strings.HasPrefix(c.Key, trigger.Prefix), c.Deleted && !trigger.Deleted, !c.Deleted && !trigger.Created:
+			case !trigger.matches(c):
 			case trigger.Bridge:
-				all = append(all, Invocation{name, c.BridgeEvent()})
+				all = append(all, Invocation{Function: name, Payload: c.BridgeEvent()})
 			default:
-				all = append(all, Invocation{name, c.Notification()})
+				all = append(all, Invocation{Function: name, Payload: c.Notification()})
 			}
+		}
+	}
+	for name, q := range s.Queues { // filters do not overlap, so at most one matches
+		if slices.ContainsFunc(q.Triggers, func(t Trigger) bool { return t.matches(c) }) {
+			all = append(all, Invocation{Queue: name, Payload: c.Notification()})
 		}
 	}
 	return all

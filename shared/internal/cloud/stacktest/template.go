@@ -44,6 +44,7 @@ type template struct {
 type Resource struct {
 	Type           string    `yaml:"Type"`
 	DeletionPolicy string    `yaml:"DeletionPolicy"`
+	Condition      string    `yaml:"Condition"`
 	Properties     yaml.Node `yaml:"Properties"`
 }
 

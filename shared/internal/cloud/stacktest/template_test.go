@@ -11,14 +11,83 @@ import (
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
+func (s *Stack) triggers() (all []Trigger) {
+	for _, f := range s.Functions {
+		all = append(all, f.Triggers...)
+	}
+	for _, q := range s.Queues {
+		all = append(all, q.Triggers...)
+	}
+	return all
+}
+
+// S3 has been reported to refuse them, with "Found overlapping prefixes for same action type".
+func TestLifecycleRulesOfOneKindDoNotOverlap(t *testing.T) {
+	var p struct {
+		Lifecycle struct {
+			Rules []map[string]any `yaml:"Rules"`
+		} `yaml:"LifecycleConfiguration"`
+	}
+	Load(t).Resources["Bucket"].Decode(t, &p)
+	kinds := map[string]string{
+		"ExpirationInDays": "expiry", "ExpiredObjectDeleteMarker": "expiry", "NoncurrentVersionExpiration": "old versions", "AbortIncompleteMultipartUpload": "uploads",
+	}
+	prefixes := map[string][]string{}
+	for _, rule := range p.Lifecycle.Rules {
+		prefix, _ := rule["Prefix"].(string)
+		for action, kind := range kinds {
+			if rule[action] == nil {
+				continue
+			}
+			if slices.ContainsFunc(prefixes[kind], func(other string) bool { return strings.HasPrefix(other, prefix) || strings.HasPrefix(prefix, other) }) {
+				t.Errorf("the rule %s overlaps one of %q in %s", rule["Id"], prefixes[kind], kind)
+			}
+			prefixes[kind] = append(prefixes[kind], prefix)
+		}
+	}
+	if !slices.Contains(prefixes["expiry"], bucket.Work) {
+		t.Errorf("only %q expire", prefixes["expiry"])
+	}
+}
+
+func TestThePortalExistsOnlyOnRequestAndIsThrottled(t *testing.T) {
+	stack := Load(t)
+	var api struct {
+		Auth   any            `yaml:"Auth"`
+		Limits map[string]int `yaml:"DefaultRouteSettings"`
+	}
+	stack.Resources["PortalApi"].Decode(t, &api)
+	if api.Auth != nil || api.Limits["ThrottlingRateLimit"] == 0 || api.Limits["ThrottlingBurstLimit"] == 0 {
+		t.Errorf("the portal's API has %+v", api)
+	}
+	for name, f := range stack.Functions {
+		for _, route := range f.Routes {
+			if isPortal := name == "PortalFunction"; isPortal != (route.API == "PortalApi") || isPortal != (stack.Resources[name].Condition == "HasPortal") {
+				t.Errorf("%s serves %+v", name, route)
+			}
+		}
+	}
+	var parameter struct {
+		Default string `yaml:"Default"`
+	}
+	portal := readTemplate(t).Parameters["Portal"]
+	if must(t, portal.Decode(&parameter)); parameter.Default != "off" || stack.Resources["PortalApi"].Condition != "HasPortal" {
+		t.Error("the portal exists by default")
+	}
+}
+
+func TestTheKeeperHearsOfEachDeployment(t *testing.T) {
+	if !Load(t).Functions["KeeperFunction"].AfterUpdate {
+		t.Error("nothing would write an earlier version's results again")
+	}
+}
+
 // S3 refuses overlapping filters, but only when the stack is deployed.
 func TestNotificationFiltersDoNotOverlap(t *testing.T) {
 	var prefixes []string
-	for _, f := range Load(t).Functions {
-		for _, trigger := range f.Triggers {
-			if !trigger.Bridge {
-				prefixes = append(prefixes, trigger.Prefix)
-			}
+	for _, trigger := range Load(t).triggers() {
+		if !trigger.Bridge && trigger.Created {
+			prefixes = append(prefixes, trigger.Prefix)
 		}
 	}
 	if len(prefixes) < 2 {
@@ -42,12 +111,13 @@ func TestEveryUploadAndDeletionReachesItsFunction(t *testing.T) {
 		"predictions/transliteration/b/f": "KeeperFunction TransliterationFunction",
 		"predictions/ASR/b/f":             "KeeperFunction",
 		"references/asr/b/f":              "KeeperFunction",
+		"outputs/asr/b/system/f":          "OutputsQueue",
 		"results/asr/b/f.json":            "",
 	} {
 		for _, deleted := range []bool{false, true} {
 			var got []string
 			for _, e := range stack.Route(dispatch.Change{Key: key, Deleted: deleted}) {
-				got = append(got, e.Function)
+				got = append(got, e.Function+e.Queue)
 			}
 			if strings.Join(got, " ") != want {
 				t.Errorf("%s, deleted %t, goes to %q, want %q", key, deleted, got, want)
@@ -56,15 +126,16 @@ func TestEveryUploadAndDeletionReachesItsFunction(t *testing.T) {
 	}
 }
 
-// Only the API, which no event starts, may write to a key that starts a function.
-// The other functions do send each other messages; the simulation shows that those end.
+// Only the API and the portal, which no event starts, may write to a key that starts a
+// function. The others delete asks, whose events then do nothing, and send each other
+// messages. The simulation shows that those end.
 func TestNoFunctionsWritesCanTriggerAFunction(t *testing.T) {
 	stack := Load(t)
 	for name, writer := range stack.Functions {
-		if name == "ApiFunction" {
+		if len(writer.Routes) > 0 {
 			fed := slices.ContainsFunc(slices.Collect(maps.Values(stack.Queues)), func(q *Queue) bool { return q.Function == name })
 			if len(writer.Triggers) > 0 || fed {
-				t.Error("events start the API's function")
+				t.Errorf("events start %s", name)
 			}
 			continue
 		}
@@ -74,11 +145,10 @@ func TestNoFunctionsWritesCanTriggerAFunction(t *testing.T) {
 			}
 			for _, resource := range s.Resource {
 				fixed, _, _ := strings.Cut(strings.TrimPrefix(resource, ObjectARN("")), "*")
-				for _, f := range stack.Functions {
-					for _, trigger := range f.Triggers {
-						if strings.HasPrefix(fixed, trigger.Prefix) || strings.HasPrefix(trigger.Prefix, fixed) {
-							t.Errorf("%s may write to %s, which starts %s", name, resource, f.Name)
-						}
+				deletesAsks := strings.HasSuffix(resource, "/.ask-*") && !s.Action.match("s3:PutObject", nil)
+				for _, trigger := range stack.triggers() {
+					if !deletesAsks && (strings.HasPrefix(fixed, trigger.Prefix) || strings.HasPrefix(trigger.Prefix, fixed)) {
+						t.Errorf("%s may write to %s, which starts a function", name, resource)
 					}
 				}
 			}
@@ -90,7 +160,7 @@ func TestEachFunctionReachesOnlyItsOwnPrefixes(t *testing.T) {
 	stack := Load(t)
 	owners := map[string]string{"AsrFunction": task.ASR, "OcrFunction": task.OCR, "TranslationFunction": task.Translation, "TransliterationFunction": task.Transliteration, "BertScoreFunction": task.Translation}
 	for name, own := range owners {
-		for _, top := range []string{bucket.References, bucket.Predictions, bucket.Results, bucket.Reports, bucket.Rows, bucket.Leaderboards} {
+		for _, top := range []string{bucket.References, bucket.Predictions, bucket.Outputs, bucket.Scores, bucket.Results, bucket.Reports, bucket.Rows, bucket.Leaderboards} {
 			for _, other := range task.All() {
 				for _, action := range []string{"s3:GetObject", "s3:PutObject", "s3:DeleteObject"} {
 					if (other != own || top == bucket.Leaderboards) && stack.Functions[name].Policy.Allows(action, ObjectARN(top+other+"/b/f")) {
