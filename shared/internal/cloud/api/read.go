@@ -7,6 +7,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -15,7 +16,7 @@ func (s *server) listMetrics(context.Context, *struct{}) (*answer[metrics.Catalo
 }
 
 func (s *server) getResult(ctx context.Context, file bucket.Submission) (*answer[eval.Result], error) {
-	stored, err := s.Result(ctx, file)
+	stored, err := s.Result(ctx, file, problem.Submitter)
 	if err != nil {
 		return waitOr[eval.Result](err)
 	}

@@ -60,7 +60,7 @@ func (s *server) listSubmissions(ctx context.Context, in *TeamPath) (*answer[sub
 
 func (s *server) describe(ctx context.Context, file bucket.Submission, object bucket.Object) (submission, error) {
 	out := submission{File: file.File, Submitted: object.LastModified, Size: object.Size, Status: eval.Waiting, Result: resultPath(file)}
-	stored, err := s.Result(ctx, file)
+	stored, err := s.Result(ctx, file, problem.Submitter)
 	switch {
 	case err == nil:
 		out.Status, out.Error = stored.Result.Status, stored.Result.Error

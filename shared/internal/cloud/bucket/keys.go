@@ -165,9 +165,6 @@ func ShardsFolder(job string) string { return Work + job + "/parts/" }
 // ShardKey is where one shard's rows are.
 func ShardKey(job string, shard int) string { return ShardsFolder(job) + strconv.Itoa(shard) }
 
-// VectorsKey is where an entry of a model's stored vectors is.
-func VectorsKey(entry string) string { return Work + "vectors/" + entry }
-
 // TriesFolder holds a marker for each retry of one SQS message.
 func TriesFolder(messageID string) string { return Work + "tries/" + messageID + "/" }
 

@@ -151,6 +151,12 @@ func (r *rig) notify(t *testing.T, payload []byte) {
 	record := event.Records[0]
 	change := dispatch.Change{Bucket: stacktest.Bucket, Key: record.S3.Object.URLDecodedKey, Deleted: strings.Contains(record.EventName, "ObjectRemoved")}
 	for _, e := range r.stack.Route(change) {
+		if e.Queue != "" {
+			if _, err := r.sqs.SendMessage(t.Context(), &sqs.SendMessageInput{QueueUrl: new(r.queues[e.Queue]), MessageBody: new(string(e.Payload))}); err != nil {
+				t.Error(err)
+			}
+			continue
+		}
 		if strings.Contains(string(e.Payload), `"Records"`) {
 			e.Payload = payload
 		}

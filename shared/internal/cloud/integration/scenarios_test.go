@@ -91,9 +91,9 @@ func (f files) testCOMET(t *testing.T, m models) {
 	}
 	settings := `{"language": "hi", "metrics": ["comet:model=` + m.comet + `", "chrf"]}`
 	check(t, os.WriteFile(filepath.Join(folder, b.ReferenceKey("", "benchmark.json")), []byte(settings), 0o600))
-	before := f.count(t, bucket.VectorsKey(""))
+	before := f.count(t, bucket.Work+"vectors/")
 	f.wantTheCommandsScores(t, folder, m)
-	stored := f.count(t, bucket.VectorsKey(""))
+	stored := f.count(t, bucket.Work+"vectors/")
 
 	// A later system finds the vectors of the references and the sources, and adds none.
 	later := bucket.Submission{Benchmark: b, File: "later.txt"}
@@ -103,7 +103,7 @@ func (f files) testCOMET(t *testing.T, m models) {
 	check(t, os.WriteFile(filepath.Join(folder, later.PredictionsKey()), text, 0o600))
 	f.put(t, later.PredictionsKey(), string(text))
 	f.wantTheCommandsResult(t, folder, later, m)
-	if now := f.count(t, bucket.VectorsKey("")); stored == before || now != stored {
+	if now := f.count(t, bucket.Work+"vectors/"); stored == before || now != stored {
 		t.Errorf("files of vectors: %d at first, %d after two systems, %d after a third", before, stored, now)
 	}
 }

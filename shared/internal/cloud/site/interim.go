@@ -7,6 +7,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 type storedBoard struct {
@@ -37,7 +38,7 @@ type storedResult struct {
 }
 
 func (s *site) result(ctx context.Context, file bucket.Submission) (storedResult, error) {
-	stored, err := s.Result(ctx, file)
+	stored, err := s.Result(ctx, file, problem.Maintainer)
 	if err != nil {
 		return storedResult{}, err
 	}
