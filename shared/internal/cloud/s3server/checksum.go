@@ -13,20 +13,22 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // algorithms has S3's checksums by the names that its XML uses.
 var algorithms = map[string]func() hash.Hash{
 	"CRC32":     func() hash.Hash { return crc32.NewIEEE() },
 	"CRC32C":    func() hash.Hash { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) },
-	"CRC64NVME": func() hash.Hash { return crc64.New(nvmeTable) },
+	"CRC64NVME": func() hash.Hash { return crc64.New(nvmeTable()) },
 	"MD5":       md5.New,
 	"SHA1":      sha1.New,
 	"SHA256":    sha256.New,
 	"SHA512":    sha512.New,
 }
 
-var nvmeTable = crc64.MakeTable(0x9a6c9329ac4bc9b5) // NVMe's polynomial, with its bits reversed
+// nvmeTable is for NVMe's polynomial, with its bits reversed.
+var nvmeTable = sync.OnceValue(func() *crc64.Table { return crc64.MakeTable(0x9a6c9329ac4bc9b5) })
 
 const checksumPrefix = "X-Amz-Checksum-"
 

@@ -7,12 +7,17 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
+	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
+
+// isUTF8 uses vector instructions, which on Indian scripts saves a seventh of a run of CER.
+func isUTF8(s string) bool { return fastutf8.Valid(unsafe.Slice(unsafe.StringData(s), len(s))) }
 
 // Decode returns a file's text: UTF-8, or the UTF-16 that a byte order mark announces.
 // A NUL is valid UTF-8, but it is refused, since only binary files and UTF-16 hold one.
@@ -25,7 +30,7 @@ func Decode(name, content string) (string, error) {
 			return "", err
 		}
 	}
-	if strings.IndexByte(text, 0) < 0 && utf8.ValidString(text) {
+	if strings.IndexByte(text, 0) < 0 && isUTF8(text) {
 		return text, nil
 	}
 	for _, b := range binaryFiles {
