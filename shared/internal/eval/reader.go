@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -45,7 +46,7 @@ func (r *Result) Blinded() *Result {
 	blind := r.For(problem.Submitter).rewritten(func(o Outcome) Outcome {
 		return Outcome{Extent: o.Extent, Error: o.Error, Inputs: o.Inputs, Warnings: slices.DeleteFunc(o.Warnings, judgesPredictions)}
 	})
-	blind.Blind, blind.Averages = true, nil
+	blind.Blind, blind.Averages, blind.Pending = true, nil, nil
 	return blind
 }
 
@@ -67,14 +68,16 @@ func (r *Result) rewritten(change func(Outcome) Outcome) *Result {
 }
 
 // usualName matches the names that Tula itself looks for in a benchmark's folder.
-var usualName = regexp.MustCompile(`^((ref|src)([-_]?[A-Z0-9])?|refs|references?|sources?|data|equivalents|keywords|fields|utt2spk)(\.\w+){0,2}$`)
+var usualName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((ref|src)([-_]?[A-Z0-9])?|refs|references?|sources?|data|equivalents|keywords|fields|utt2spk)(\.\w+){0,2}$`)
+})
 
 // publicInputs hides the names of the benchmark's files, since an image may be named for
 // its word. It keeps the usual names, and those of the benchmark and its parts.
 func (r *Result) publicInputs(in *Inputs) *Inputs {
 	name := func(file string) string {
 		base := path.Base(file)
-		if _, isPart := r.Parts[base]; isPart || base == r.Benchmark || usualName.MatchString(base) {
+		if _, isPart := r.Parts[base]; isPart || base == r.Benchmark || usualName().MatchString(base) {
 			return file
 		}
 		return problem.Name(file, problem.Secret).String()

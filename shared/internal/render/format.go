@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/checks"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -104,12 +105,9 @@ func checksText(c *checks.Counts) string {
 		return ""
 	}
 	var found []string
-	for _, check := range []struct {
-		rows int
-		what string
-	}{{c.Empty, "empty"}, {c.OtherScript, "in another script"}, {c.CopiesSource, "copied from the source"}, {c.Overlong, "overlong"}} {
-		if check.rows > 0 {
-			found = append(found, number(check.rows)+" "+check.what)
+	for _, check := range analysis.Checks {
+		if rows := check.Count(*c); rows > 0 {
+			found = append(found, number(rows)+" "+check.Words)
 		}
 	}
 	return strings.Join(found, ", ")
