@@ -2,7 +2,8 @@ package metrics
 
 import (
 	"math/bits"
-	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/align"
 )
@@ -13,7 +14,7 @@ const longestCompound = 64
 
 // compoundSearch is compounds=merge: words in a row on one side match, at no cost,
 // a word of the other side that is the same without the spaces. The number of
-// edits equals that of merge_compounds in kaldialign 0.12.
+// edits equals that of merge_compounds in kaldialign 0.12, except that numbers do not join.
 type compoundSearch struct {
 	refJoins, hypJoins []align.Join
 	steps              []align.Step
@@ -125,7 +126,7 @@ func (c *compoundSearch) findJoins(joins []align.Join, p *pair, side, other []in
 				for _, n := range side[start:end] {
 					c.joined = append(c.joined, words[n]...)
 				}
-				if n, found := p.lexicon.find(c.joined); found && c.onSide[n] {
+				if n, found := p.lexicon.find(c.joined); found && c.onSide[n] && !joinsNumbers(p.words, side[start:end]) {
 					joins = append(joins, align.Join{End: end, Length: end - start, Unit: n})
 				}
 			}
@@ -134,24 +135,24 @@ func (c *compoundSearch) findJoins(joins []align.Join, p *pair, side, other []in
 	return joins
 }
 
-// alignCompounds is alignClosest with compounds merged. Words that were joined are
-// one unit, with their spaces.
-func alignCompounds(w *worker, rules *textRules) Alignment {
-	c, p := scratch[compoundSearch](w), w.pair(rules)
-	closest := c.fewestEdits(w, p, rules).reference
-	_, steps := c.align(w, p, closest, rules)
-	if steps == nil {
-		return p.alignment(w, closest)
-	}
-	var a Alignment
-	ref, hyp := spell(p.refs[closest], p.words), spell(p.hyp, p.words)
-	for _, step := range steps {
-		if a.Ops = append(a.Ops, step.Op); step.Ref > 0 {
-			a.Reference, ref = append(a.Reference, strings.Join(ref[:step.Ref], " ")), ref[step.Ref:]
+// joinsNumbers reports whether a run of words would make one number of two, as "4 5"
+// would make 45. Three or more single digits may join, as in a phone number.
+func joinsNumbers(words []string, run []int32) bool {
+	for i := 0; i < len(run); {
+		n, single := 1, utf8.RuneCountInString(words[run[i]]) == 1
+		for ; i+n < len(run) && digitsMeet(words[run[i+n-1]], words[run[i+n]]); n++ {
+			single = single && utf8.RuneCountInString(words[run[i+n]]) == 1
 		}
-		if step.Hyp > 0 {
-			a.Prediction, hyp = append(a.Prediction, strings.Join(hyp[:step.Hyp], " ")), hyp[step.Hyp:]
+		if n == 2 || n > 2 && !single {
+			return true
 		}
+		i += n
 	}
-	return a
+	return false
+}
+
+func digitsMeet(left, right string) bool {
+	last, _ := utf8.DecodeLastRuneInString(left)
+	first, _ := utf8.DecodeRuneInString(right)
+	return unicode.IsDigit(last) && unicode.IsDigit(first)
 }

@@ -18,9 +18,10 @@ const (
 	half                     // adds a half to the word before
 	point
 	and
-	article // the "a" of "a hundred"
-	oh      // a zero in a year or a decimal
-	written // a number in digits
+	article  // the "a" of "a hundred"
+	oh       // a zero in a year or a decimal
+	written  // a number in digits
+	ordinary // no number word
 )
 
 // meaning is what a table says of a word.

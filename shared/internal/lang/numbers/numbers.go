@@ -2,8 +2,8 @@
 // and "250" are the same to an error rate.
 //
 // There is one grammar (grammar.go), and a table of words for each language
-// (tables/). Words are matched by how they sound (sounds.go), so a table need not
-// list every spelling, nor the forms in which several words are joined.
+// (tables/). Only the spellings in a table are read, and words that join several of
+// them: many ordinary words sound almost like a number.
 //
 // Only cardinal numbers are read. Ordinals, and numbers with a case ending, stay
 // as they are.

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +63,18 @@ func TestToDigits(t *testing.T) {
 	}
 }
 
+// Each of these sounds almost like a number, or like a join of two.
+func TestOrdinaryWordsAreNoNumbers(t *testing.T) {
+	for code, words := range map[string]string{
+		"hi": "सौदों संवादों श्वांसांत क्रोड", "ur": "سونو سوچوں ملیں پونچھ", "mr": "स्विस पसंतीस श्वासात", "bn": "কুঁড়ি কোটিং নবিশ পাঞ্চ বারও", "gu": "વારસો સોવાર હજારેક",
+		"ta": "ஏட்டு முன்று ஆரு", "te": "ఎండు", "kn": "ಎಲ್ಲೂ ಎಳ್ಳು ನೂರಾರು", "ml": "ആര് ആർ ഓണക്കോടി കൊട്ടി കോടന്നൂർ",
+	} {
+		if got := For(language(t, code)).ToDigits(words); got != words {
+			t.Errorf("%s: %q gives %q", code, words, got)
+		}
+	}
+}
+
 func TestNumbersAsThePeersSpellThem(t *testing.T) {
 	data, err := os.ReadFile(*peers)
 	if err != nil {
@@ -98,6 +111,9 @@ func TestEveryWordKeepsItsMeaning(t *testing.T) {
 					continue // NFD takes some of their letters apart
 				}
 				got := r.appendWord(nil, form(e.word))
+				if e.meanings[0].kind == ordinary && got == nil {
+					continue
+				}
 				if e.meanings[0].kind == 0 || !slices.EqualFunc(got, e.meanings, func(p part, m meaning) bool { return p.meaning == m }) {
 					t.Errorf("%s: %s is read as %v, want %v", code, form(e.word), got, e.meanings)
 				}
@@ -131,5 +147,34 @@ func TestRandomNumberWords(t *testing.T) {
 				t.Fatalf("%s: %q gives %q", code, s, got)
 			}
 		}
+	}
+}
+
+var wordLists = flag.String("words", "", "a folder with a list of real words for each language, such as hi.txt")
+
+// With -words and -v, this prints the words of real lists that are read as numbers
+// and are in no table, for someone to check.
+func TestJoinsInWordLists(t *testing.T) {
+	if *wordLists == "" {
+		t.Skip("no -words folder was given")
+	}
+	for _, code := range Languages() {
+		data, err := os.ReadFile(filepath.Join(*wordLists, code+".txt"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		clean, _ := text.NewNormalizer("clean", language(t, code))
+		seen := map[string]bool{}
+		for _, e := range readTable(code) {
+			seen[clean(e.word)] = true
+		}
+		var found []string
+		for word := range strings.FieldsSeq(clean(string(data))) {
+			if digits := For(language(t, code)).ToDigits(word); digits != word && !seen[word] {
+				found = append(found, word+"="+digits)
+			}
+			seen[word] = true
+		}
+		t.Logf("%s, %d of %d words: %s", code, len(found), len(seen), strings.Join(found, " "))
 	}
 }

@@ -8,11 +8,13 @@ import (
 
 // A word is looked up as a string of sounds, one byte each and all below
 // soundCount. The Indic blocks of Unicode share one layout, so a sound is mostly
-// the letter's place in its block. A vowel sign and its vowel letter are one sound.
+// the letter's place in its block. A vowel sign and its vowel letter are one sound,
+// and a consonant's own vowel is written out, so that joining words is joining strings.
 const (
 	soundCount = 0x60
 
 	nasal   = 0x02
+	visarga = 0x03
 	vowelA  = 0x05
 	vowelI  = 0x07
 	vowelU  = 0x09
@@ -47,7 +49,6 @@ var indicSounds = func() (sounds [0x80]byte) {
 	sounds[0x01], sounds[0x02], sounds[0x70] = nasal, nasal, nasal              // chandrabindu, anusvara, tippi
 	sounds[0x3c], sounds[0x71], sounds[0x57] = silent, addak, 0x14              // nukta, addak, Malayalam's au
 	copy(sounds[0x58:], []byte{0x15, 0x16, 0x17, 0x1c, 0x21, 0x22, 0x2b, 0x2f}) // letters with a nukta
-	sounds[0x29], sounds[0x31] = 0x28, 0x30                                     // the second n and r
 	return sounds
 }()
 
@@ -55,34 +56,56 @@ var indicSounds = func() (sounds [0x80]byte) {
 const chillus = "\x23\x28\x30\x32\x33\x15"
 
 // appendSounds appends the sounds of a word. It returns false if the word cannot
-// be a number word. Whatever norm=clean and spelling=fold do to a word, its sounds
-// stay the same.
+// be a number word. Two words have the same sounds only if they differ as norm=clean
+// or spelling=fold allows, so those steps hide no number word.
 func (s *style) appendSounds(sounds []byte, word string) ([]byte, bool) {
+	open := false // whether the last sound is a consonant's own vowel, which a sign replaces
 	for i := 0; i < len(word); {
-		var sound byte
-		if r := text.IndicAt(word, i); r&^0x7f == s.block && r != 0 {
-			sound, i = indicSounds[r&0x7f], i+text.IndicSize
-			if last := len(sounds) - 1; r >= 0x0d7a {
-				sounds, sound = append(sounds, chillus[r-0x0d7a]), virama
-			} else if last >= 0 && sounds[last] <= vowelO && composeVowel(&sounds[last], r&0x7f) {
-				continue
-			}
-		} else {
-			r, size := utf8.DecodeRuneInString(word[i:])
-			sound, i = s.otherSound(r), i+size
-		}
 		n := len(sounds)
-		switch {
-		case sound == foreign || n >= longestWord:
+		if n >= longestWord {
 			return nil, false
-		case sound == silent:
-		case sound == virama && s.dravidian && n > 0 && sounds[n-1] == vowelU: // Malayalam's half u
-			sounds[n-1] = virama
-		case s.block > arabicBlock && s.block != tamilBlock && n > 2 && sounds[n-1] == virama && isNasal(sounds[n-2]) && isStop(sound):
-			sounds = append(sounds[:n-2], nasal, sound)
+		}
+		r := text.IndicAt(word, i)
+		if r&^0x7f != s.block || r == 0 {
+			r, size := utf8.DecodeRuneInString(word[i:])
+			switch sound := s.otherSound(r); sound {
+			case foreign:
+				return nil, false
+			case silent:
+			default:
+				sounds = append(sounds, sound)
+			}
+			i += size
+			continue
+		}
+		i += text.IndicSize
+		place := r & 0x7f
+		sound, isSign := indicSounds[place], 0x3e <= place && place <= 0x57
+		if r == 'ऱ' || r == 'ఱ' { // the first has a nukta, and spelling=fold replaces the second
+			sound--
+		}
+		switch {
+		case sound == silent, sound == visarga && i == len(word) && s.block != tamilBlock:
+			continue
+		case r >= 0x0d7a:
+			sounds = append(sounds, chillus[r-0x0d7a])
+		case isSign && !open && n > 0 && composeVowel(&sounds[n-1], place):
+		case sound == virama && (open || n > 0 && sounds[n-1] == vowelU): // also Malayalam's half u
+			sounds = sounds[:n-1]
+		case sound == foreign, isSign && !open:
+			return nil, false
+		case isSign:
+			sounds[n-1] = sound
+		case isConsonant(sound):
+			// Tamil and Bengali tell such a nasal from the nasal sign.
+			if n > 0 && s.block != tamilBlock && s.block != bengaliBlock && isNasal(sounds[n-1]) && isStop(sound) {
+				sounds[n-1] = nasal
+			}
+			sounds = append(sounds, sound, vowelA)
 		default:
 			sounds = append(sounds, sound)
 		}
+		open = isConsonant(sound)
 	}
 	return sounds, true
 }
@@ -91,7 +114,7 @@ func (s *style) appendSounds(sounds []byte, word string) ([]byte, bool) {
 // returns false if the sign at that place of the block is no second part of vowel.
 func composeVowel(vowel *byte, place rune) bool {
 	switch isE := *vowel == vowelE || *vowel == vowelE-1; {
-	case place == 0x55: // the length mark
+	case place == 0x55 && *vowel <= vowelO: // the length mark
 		*vowel++
 	case isE && (place == 0x3e || place == 0x42):
 		*vowel += vowelO - vowelE
@@ -130,68 +153,16 @@ func (s *style) otherSound(r rune) byte {
 		r = 'ک'
 	case 'ه':
 		r = 'ہ'
-	case 'ں':
-		r = 'ن'
 	}
 	switch {
 	case 0x0621 <= r && r <= 0x0648:
 		return byte(r-0x0621) + 0x30
 	case r >= 0x0679:
-		for i, letter := range []rune("ٹپچڈڑکگھہیے") {
+		for i, letter := range "ٹپچڈڑکگھہیےں" {
 			if r == letter {
-				return byte(i) + 0x0a
+				return byte(i/2) + 0x0a // each takes two bytes
 			}
 		}
 	}
 	return foreign
-}
-
-// appendLoose appends sounds without what varies between the spellings of number
-// words: the length of vowels, doubled consonants, and the differences between
-// similar consonants. Northern languages also lose nasal marks and the unwritten
-// vowel a, which their writers often put in or leave out.
-//
-// Tamil has few letters, so many common words differ from a number word only in
-// such a way: இருப்பது is "being" and இருபது is 20. It keeps more.
-func (s *style) appendLoose(loose, sounds []byte) []byte {
-	if s.block <= arabicBlock {
-		return append(loose, sounds...)
-	}
-	for i, sound := range sounds {
-		if sound == virama || sound == addak || sound == nasal && !s.dravidian || s.block != tamilBlock && isDoubled(sounds[i:]) {
-			continue
-		}
-		loose = append(loose, s.similar(sound))
-		if s.dravidian && isConsonant(sound) && (i+1 == len(sounds) || sounds[i+1] == nasal || isConsonant(sounds[i+1])) {
-			loose = append(loose, vowelA)
-		}
-	}
-	return loose
-}
-
-// isDoubled reports whether sounds start with a consonant that is followed by
-// itself or by its aspirate, as in त्त and ट्ठ.
-func isDoubled(sounds []byte) bool {
-	return len(sounds) > 2 && sounds[1] == virama && isConsonant(sounds[0]) &&
-		(sounds[2] == sounds[0] || sounds[2] == sounds[0]+1 && isStop(sounds[0]) && isStop(sounds[2]))
-}
-
-// similar returns the sound that stands for all those which writers confuse with this one.
-func (s *style) similar(sound byte) byte {
-	const retroflexN, n, retroflexL, l, sh, retroflexSh, b, v = 0x23, 0x28, 0x33, 0x32, 0x36, 0x37, 0x2c, 0x35
-	switch {
-	case sound == vowelI+1, sound == vowelU+1:
-		return sound - 1
-	case sound == vowelE-1, sound == vowelO-1:
-		return sound + 1
-	case sound == retroflexL:
-		return l
-	case sound == retroflexN && s.block != tamilBlock:
-		return n
-	case (sound == sh || sound == retroflexSh) && s.block != bengaliBlock: // there শ alone means 100
-		return retroflexSh + 1
-	case sound == b && !s.dravidian:
-		return v
-	}
-	return sound
 }

@@ -46,18 +46,19 @@ var styles = []style{
 // words with "|" between them, the usual one first. A meaning is a number, the
 // amount that a modifier adds (+0.25), or one of the names in kindNames. A word
 // with "-" before it cannot start a number, and one with "-" after it cannot end one.
+// The meaning "not" lists ordinary words that only look like a join of number words.
 //
 //go:embed tables/*.txt
 var tables embed.FS
 
-var kindNames = map[string]kind{"half": half, "point": point, "and": and, "a": article, "oh": oh}
+var kindNames = map[string]kind{"half": half, "point": point, "and": and, "a": article, "oh": oh, "not": ordinary}
 
 // readers loads each language's table when it is first needed.
 var readers = func() map[string]func() *Reader {
 	all := map[string]func() *Reader{}
 	for _, s := range styles {
 		all[s.language] = sync.OnceValue(func() *Reader {
-			r := &Reader{s, vocabulary{trie: make([]trieNode, 1), exact: map[string][]meaning{}}}
+			r := &Reader{s, vocabulary{trie: make([]trieNode, 1)}}
 			for _, e := range readTable(s.language) {
 				r.add(e)
 			}
@@ -111,9 +112,8 @@ func parseMeaning(name string) []meaning {
 
 // vocabulary holds the words of one language.
 type vocabulary struct {
-	exact map[string][]meaning // by their sounds
-	trie  []trieNode           // by their loosened sounds
-	usual [101]string          // the first word for each number
+	trie  []trieNode  // by their sounds
+	usual [101]string // the first word for each number
 }
 
 type trieNode struct {
@@ -124,10 +124,7 @@ type trieNode struct {
 
 func (r *Reader) add(e entry) {
 	sounds, _ := r.appendSounds(nil, e.word)
-	r.exact[string(sounds)] = e.meanings
-	sounds = r.appendLoose(nil, sounds)
-	node := r.nodeFor(sounds)
-	node.whole = e.meanings
+	r.nodeFor(sounds).whole = e.meanings
 	if last := len(sounds) - 1; r.dravidian && last > 0 && (sounds[last] == vowelU || sounds[last] == vowelI) {
 		r.nodeFor(sounds[:last]).stem = e.meanings
 	}
@@ -149,11 +146,6 @@ func (v *vocabulary) nodeFor(sounds []byte) *trieNode {
 	return &v.trie[at]
 }
 
-// shortWord is the most sounds in a word that must be spelled as in the table.
-// Short words that are only alike are often different words: Punjabi's ਦਸ is ten,
-// and ਦੱਸ is "tell".
-const shortWord = 4
-
 // appendWord appends the parts of a word, if all of it is one number or a word of the table.
 func (r *Reader) appendWord(parts []part, word string) []part {
 	if r.block == tamilBlock { // a hard consonant that starts the next word may be repeated at the end of this one
@@ -161,26 +153,16 @@ func (r *Reader) appendWord(parts []part, word string) []part {
 			word = strings.TrimSuffix(word, repeated)
 		}
 	}
-	var exactBuffer, looseBuffer [longestWord + 2]byte
-	exact, ok := r.appendSounds(exactBuffer[:0], word)
+	var buffer [longestWord + 2]byte
+	sounds, ok := r.appendSounds(buffer[:0], word)
 	if !ok {
 		return parts
 	}
-	start := len(parts)
-	parts, ok = r.split(parts, start, r.appendLoose(looseBuffer[:0], exact))
-	switch {
-	case !ok:
-		return parts[:start]
-	case len(parts) > start+1:
+	all, ok := r.split(parts, len(parts), sounds)
+	if !ok || all[len(parts)].kind == ordinary {
 		return parts
 	}
-	if meanings, found := r.exact[string(exact)]; found {
-		return appendMeanings(parts[:start], meanings)
-	}
-	if len(exact) <= shortWord {
-		return parts[:start]
-	}
-	return parts
+	return all
 }
 
 // mostParts is the most words that are joined into one. It bounds the search.
@@ -228,10 +210,15 @@ func startsWithLink(sounds []byte) bool {
 	return len(sounds) > 1 && (sounds[0] == soundY || sounds[0] == vowelA || sounds[0] == sounds[1])
 }
 
-// isOneNumber reports whether the parts of a word belong together.
+// isOneNumber reports whether the parts of a word belong together. Outside the south,
+// a hundred or a thousand with no number before it starts no joined word: Gujarati's
+// હજારેક is "about a thousand", and Urdu's سونو is a name.
 func (s *style) isOneNumber(parts []part) bool {
 	if len(parts) <= 1 {
 		return len(parts) == 1
+	}
+	if !s.dravidian && parts[0].kind == scale {
+		return false
 	}
 	for i := range parts {
 		parts[i].joined = i > 0

@@ -17,6 +17,7 @@ import (
 // This file has the rules. clean_scan.go finds the few words that need them.
 type cleaner struct {
 	eyelashRa bool
+	sanskrit  bool // where a visarga ends many words
 	letters   *strings.Replacer // from Arabic's letters to the language's own, or nil
 }
 
@@ -29,6 +30,8 @@ func newCleaner(l Language) cleaner {
 	switch l.base {
 	case "mr", "kok":
 		return cleaner{eyelashRa: true}
+	case "sa":
+		return cleaner{sanskrit: true}
 	case "fa":
 		return cleaner{letters: strings.NewReplacer(arabicYeh, farsiYeh, alefMaksura, farsiYeh, arabicKaf, keheh)}
 	case "ur", "ks":
@@ -65,7 +68,7 @@ func (c cleaner) unifyLetters(s string) string {
 	if c.letters != nil {
 		s = c.letters.Replace(s)
 	}
-	return strings.Map(plainSign, colonToVisarga(s))
+	return strings.Map(plainSign, c.colonToVisarga(s))
 }
 
 // chilluNta is Malayalam's nta, written with a chillu in place of na.
@@ -125,8 +128,8 @@ func composed(s string) string {
 	return strings.Join(parts, joiner)
 }
 
-// colonToVisarga corrects a colon that was typed inside a Devanagari word.
-func colonToVisarga(s string) string {
+// colonToVisarga corrects a colon that was typed inside a Devanagari word, or in Sanskrit after any vowel.
+func (c cleaner) colonToVisarga(s string) string {
 	if !strings.Contains(s, ":") {
 		return s
 	}
@@ -134,7 +137,11 @@ func colonToVisarga(s string) string {
 	for i := range len(s) {
 		if s[i] == ':' && i >= IndicSize {
 			before, after := IndicAt(s, i-IndicSize), IndicAt(s, i+1)
-			if 0x0900 <= before && before <= 0x0963 && 0x0904 <= after && after <= 0x0939 {
+			isVisarga := 0x0900 <= before && before <= 0x0963 && 0x0904 <= after && after <= 0x0939
+			if c.sanskrit {
+				isVisarga = 0x0904 <= before && before <= 0x0939 || 0x093e <= before && before <= 0x094c
+			}
+			if isVisarga {
 				out.WriteRune(0x0903)
 				continue
 			}
@@ -144,11 +151,14 @@ func colonToVisarga(s string) string {
 	return out.String()
 }
 
-// plainSign maps a digit, a minus sign and a curly apostrophe to ASCII.
+// plainSign maps a digit, a minus sign and an apostrophe to ASCII, and the Bengali
+// sign that is typed for a danda to the danda.
 func plainSign(r rune) rune {
 	switch r {
-	case '’':
+	case '’', 0x02bc: // the modifier letter, which Assamese and Bodo use
 		return '\''
+	case 0x09f7:
+		return '।'
 	case '−':
 		return '-'
 	}
@@ -210,28 +220,52 @@ func IsGrouped(number string) bool {
 }
 
 // spaceOutPunctuation turns each punctuation mark into a space. It keeps a mark
-// between two digits and the minus of a number, and makes words of % and &.
+// between two digits, and the minus and the leading point of an amount, and makes
+// words of % and &.
 func spaceOutPunctuation(s string) string {
 	if !strings.ContainsFunc(s, isPunctuation) {
 		return s
 	}
 	out := make([]byte, 0, len(s)+8)
-	previous := ' '
+	previous, wordStart := ' ', 0
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		end := i + size
-		startsWord := IsSpace(previous) || previous == '%' || previous == '&'
+		if IsSpace(previous) || previous == '%' || previous == '&' {
+			wordStart = i
+		}
 		switch {
 		case r == '%' || r == '&':
 			out = append(out, ' ', s[i], ' ')
-		case !isPunctuation(r), betweenDigits(s, i, end), r == '-' && startsWord && end < len(s) && isDigit(rune(s[end])):
+		case !isPunctuation(r), betweenDigits(s, i, end):
 			out = append(out, s[i:end]...)
+		case (r == '-' || r == '–') && i == wordStart && startsWithDigit(strings.TrimPrefix(withoutCurrency(s[end:]), ".")):
+			out = append(out, '-')
+		case r == '.' && startsWithDigit(s[end:]) && isSignAndCurrency(s[wordStart:i]):
+			out = append(out, "0."...)
 		default:
 			out = append(out, ' ')
 		}
 		i, previous = end, r
 	}
 	return string(out)
+}
+
+func startsWithDigit(s string) bool { return s != "" && isDigit(rune(s[0])) }
+
+func withoutCurrency(s string) string {
+	if r, size := utf8.DecodeRuneInString(s); unicode.Is(unicode.Sc, r) {
+		return s[size:]
+	}
+	return s
+}
+
+// isSignAndCurrency reports whether s is at most a sign or a bracket, and then a currency's symbol.
+func isSignAndCurrency(s string) bool {
+	if r, size := utf8.DecodeRuneInString(s); strings.ContainsRune("(+-–", r) {
+		s = s[size:]
+	}
+	return withoutCurrency(s) == ""
 }
 
 func isPunctuation(r rune) bool { return r == '|' || !isIndicLetter(r) && unicode.IsPunct(r) }

@@ -40,7 +40,7 @@ var loadCleanTables = sync.OnceValue(func() *cleanTables {
 		properties := norm.NFD.PropertiesString(s)
 		indic := IndicAt(s, 0) != 0
 		switch {
-		case strings.ContainsRune("%&'-:\u064a\u0649\u06cc\u0643\u0647", r), dropInvisible(r) != r, PlainDigit(r) != r:
+		case strings.ContainsRune("%&'-:\u02bc\u09f7\u064a\u0649\u06cc\u0643\u0647", r), dropInvisible(r) != r, PlainDigit(r) != r:
 		case properties.Decomposition() != nil && norm.NFC.String(s) != s:
 		case IsSpace(r) || isPunctuation(r):
 			t.class[r] = separator
@@ -127,7 +127,7 @@ func (c cleaner) clean(s string) string {
 		case IsSpace(r):
 			out = appendSpace(out)
 			wordIn, wordOut = i+size, len(out)
-		case class == separator && (i == 0 || !isDigit(rune(s[i-1]))):
+		case class == separator && (i == 0 || !isDigit(rune(s[i-1]))) && (r != '.' || i+1 == len(s) || s[i+1] == ' '):
 			out = appendSpace(out)
 		default:
 			if size = strings.IndexFunc(s[i:], IsSpace); size < 0 {

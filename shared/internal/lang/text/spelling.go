@@ -19,6 +19,11 @@ func NewSpellingFolder(l Language) func(string) string {
 	if rules == nil {
 		return nil
 	}
+	// A visarga is often typed as a colon, which norm=clean has taken for punctuation at
+	// the end of a word. So both go there, except in Sanskrit, where the visarga is an ending.
+	if script := l.Script(); script != arabic && l.base != "sa" {
+		rules = append(rules, spellingRule{script.spell("\u0903"), "", endsWord}, spellingRule{":", "", endsWord})
+	}
 	f := new(spellingFolder)
 	for _, rule := range rules {
 		last := rule.from[len(rule.from)-1]
@@ -72,17 +77,16 @@ func devanagariSpellings(language string) []spellingRule {
 	if language == "sa" { // Sanskrit tells the two nasal signs apart
 		return rules
 	}
-	rules = append(rules, chandrabindu(devanagari))
 	if language != "ks" && language != "sd" { // in these two a nukta marks sounds of their own
 		rules = append(rules, borrowedNuktas(devanagari)...)
 	}
 	switch language {
+	case "mr", "kok": // here a chandrabindu is the vowel of "band" or "bond" with a nasal, which may be typed apart
+		return append(rules, spellingRule{from: "ऍ", to: "ॲ"}, spellingRule{from: "\u0945\u0902", to: "\u0901"}, spellingRule{from: "\u0949\u0902", to: "\u093e\u0901"})
 	case "hi":
 		rules = append(rules, spellingRule{"ये", "ए", afterVowel}, spellingRule{"यी", "ई", afterVowel})
-	case "mr", "kok":
-		rules = append(rules, spellingRule{from: "ऍ", to: "ॲ"})
 	}
-	return rules
+	return append(rules, chandrabindu(devanagari))
 }
 
 // letter returns the letter of an Indic script that corresponds to a Devanagari one.
@@ -134,6 +138,8 @@ func afterVowel(before, _ rune) bool {
 func atWordEnd(_, after rune) bool {
 	return !isIndicLetter(after) && after != 0x200c && after != 0x200d
 }
+
+func endsWord(before, after rune) bool { return isIndicLetter(before) && atWordEnd(before, after) }
 
 // optionalVowels drops the marks that these languages write only now and then.
 // Kashmiri always writes its vowels, so it is not among them.
