@@ -28,7 +28,9 @@ func (m *Metric) Forgiven(before *Metric, s Segment) []Difference {
 	case !ok || !okNow:
 		return nil
 	case option == "tags=drop":
-		return differentTags(s.references()[0], s.prediction())
+		return differentTags(text.Tags(s.references()[0]), text.Tags(s.prediction()))
+	case option == "tags=all":
+		return differentTags(text.AllTags(s.references()[0]), text.AllTags(s.prediction()))
 	case option == "compounds=merge":
 		return mergedCompounds(now)
 	}
@@ -93,17 +95,17 @@ func (a Alignment) eachStep(visit func(op Op, ref, hyp string)) {
 }
 
 // differentTags returns the tags that only one side has.
-func differentTags(reference, prediction string) (found []Difference) {
+func differentTags(reference, prediction []string) (found []Difference) {
 	unmatched := map[string]int{}
-	for _, tag := range text.Tags(prediction) {
+	for _, tag := range prediction {
 		unmatched[tag]++
 	}
-	for _, tag := range text.Tags(reference) {
+	for _, tag := range reference {
 		if unmatched[tag]--; unmatched[tag] < 0 {
 			found = append(found, Difference{Reference: tag})
 		}
 	}
-	for _, tag := range text.Tags(prediction) {
+	for _, tag := range prediction {
 		if unmatched[tag]--; unmatched[tag] >= 0 {
 			found = append(found, Difference{Prediction: tag})
 		}

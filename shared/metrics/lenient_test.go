@@ -57,6 +57,28 @@ func TestEachLenientStepForgivesItsOwnKind(t *testing.T) {
 	}
 }
 
+func TestLenientRulesForgiveNoOtherNumber(t *testing.T) {
+	for _, c := range []struct {
+		language, reference, prediction string
+		same                            bool
+	}{
+		{"en", "four five days", "45 days", false},
+		{"en", "12 34", "1234", false},
+		{"en", "1 2 34", "1234", false},
+		{"en", "b 4 5", "b45", false},
+		{"en", "call nine one one", "call 911", true},
+		{"en", "any one on the b 52", "anyone on the b52", true},
+		{"hi", "किराया एक सौ। बीस लोग", "किराया 100 20 लोग", true},
+		{"hi", "किराया एक सौ।बीस लोग", "किराया 120 लोग", false},
+		{"en", "Twenty? Five [a. b] hundred, and .5 or 2.5 lakh.", "20 500 and 0.5 or 250000", true},
+	} {
+		all := lenientMetrics(t, c.language)
+		if got := score(t, all[len(all)-1], segment(c.prediction, c.reference)).Value; (got == 0) != c.same {
+			t.Errorf("%q against %q scores %v", c.prediction, c.reference, got)
+		}
+	}
+}
+
 func TestLenientLeavesOutWhatALanguageLacks(t *testing.T) {
 	for language, want := range map[string]string{
 		"ta": "wer:norm=clean:tags=drop:numbers=digits:compounds=merge:lang=ta:rules=2",

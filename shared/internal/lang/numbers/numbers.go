@@ -106,6 +106,23 @@ func (r *Reader) ToDigits(s string) string {
 	return out.String()
 }
 
+// Sentences cuts a text after each mark that may end a sentence. No number crosses
+// those, but a normaliser may remove them before [Reader.ToDigits] can see them.
+func Sentences(s string) (sentences []string) {
+	start, before := 0, ' '
+	for i, r := range s {
+		if r == '.' || r == '?' || r == '!' || r == '|' || r >= '؟' && strings.ContainsRune("؟۔।॥৷…", r) {
+			end := i + utf8.RuneLen(r)
+			after, _ := utf8.DecodeRuneInString(s[end:])
+			if inNumber := unicode.IsDigit(after) && (r == '.' || unicode.IsDigit(before)); !inNumber && end < len(s) {
+				sentences, start = append(sentences, s[start:end]), end
+			}
+		}
+		before = r
+	}
+	return append(sentences, s[start:])
+}
+
 // withoutPunctuation returns the offsets of a word less the punctuation and
 // symbols at its ends.
 func withoutPunctuation(word string) (from, to int) {

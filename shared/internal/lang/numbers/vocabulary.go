@@ -47,6 +47,7 @@ var styles = []style{
 // amount that a modifier adds (+0.25), or one of the names in kindNames. A word
 // with "-" before it cannot start a number, and one with "-" after it cannot end one.
 // The meaning "not" lists ordinary words that only look like a join of number words.
+// They are read as that join only after another number word.
 //
 //go:embed tables/*.txt
 var tables embed.FS
@@ -188,7 +189,7 @@ func (r *Reader) split(parts []part, start int, sounds []byte) ([]part, bool) {
 			choices[1] = node.stem
 		}
 		for _, meanings := range choices {
-			if meanings == nil {
+			if meanings == nil || meanings[0].kind == ordinary && len(parts) > 0 {
 				continue
 			}
 			if all, ok := r.split(appendMeanings(parts, meanings), start, rest); ok {

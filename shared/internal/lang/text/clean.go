@@ -17,7 +17,7 @@ import (
 // This file has the rules. clean_scan.go finds the few words that need them.
 type cleaner struct {
 	eyelashRa bool
-	sanskrit  bool // where a visarga ends many words
+	sanskrit  bool              // where a visarga ends many words
 	letters   *strings.Replacer // from Arabic's letters to the language's own, or nil
 }
 

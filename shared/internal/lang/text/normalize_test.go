@@ -85,12 +85,12 @@ func TestCleanScanAgreesWithTheRules(t *testing.T) {
 			check(cleaner{}, string([]rune{first, second}))
 		}
 	}
-	pieces := slices.Concat(awkwardPieces, strings.Fields("% & - − : , 1 000 A \u064a \u0647 \u0654 \u0627 \u0301 \xff"))
+	pieces := slices.Concat(awkwardPieces, strings.Fields("% & - − – . ( ₹ $ \u02bc \u09f7 : , 1 000 A \u064a \u0647 \u0654 \u0627 \u0301 \xff"))
 	for _, pair := range doNotEmit {
 		check(cleaner{}, pair[0])
 	}
 	random := rand.New(rand.NewPCG(4, 4))
-	for _, code := range []string{"hi", "mr", "ur"} {
+	for _, code := range []string{"hi", "mr", "ur", "sa"} {
 		for range 5000 {
 			check(newCleaner(parse(t, code)), randomText(random, pieces))
 		}

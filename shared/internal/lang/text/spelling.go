@@ -22,7 +22,7 @@ func NewSpellingFolder(l Language) func(string) string {
 	// A visarga is often typed as a colon, which norm=clean has taken for punctuation at
 	// the end of a word. So both go there, except in Sanskrit, where the visarga is an ending.
 	if script := l.Script(); script != arabic && l.base != "sa" {
-		rules = append(rules, spellingRule{script.spell("\u0903"), "", endsWord}, spellingRule{":", "", endsWord})
+		rules = append(rules, spellingRule{script.spell("\u0903"), "", afterWord}, spellingRule{":", "", afterWord})
 	}
 	f := new(spellingFolder)
 	for _, rule := range rules {
@@ -139,7 +139,7 @@ func atWordEnd(_, after rune) bool {
 	return !isIndicLetter(after) && after != 0x200c && after != 0x200d
 }
 
-func endsWord(before, after rune) bool { return isIndicLetter(before) && atWordEnd(before, after) }
+func afterWord(before, after rune) bool { return isIndicLetter(before) && atWordEnd(before, after) }
 
 // optionalVowels drops the marks that these languages write only now and then.
 // Kashmiri always writes its vowels, so it is not among them.

@@ -56,8 +56,13 @@ func findTags(s string, round bool) (tags []span) {
 }
 
 // Tags returns the tags that [DropTags] removes from s, with their brackets.
-func Tags(s string) (tags []string) {
-	for _, tag := range findTags(s, false) {
+func Tags(s string) []string { return spell(s, findTags(s, false)) }
+
+// AllTags returns the tags that [DropAllTags] removes.
+func AllTags(s string) []string { return spell(s, findTags(s, true)) }
+
+func spell(s string, spans []span) (tags []string) {
+	for _, tag := range spans {
 		tags = append(tags, s[tag.from:tag.to])
 	}
 	return tags
