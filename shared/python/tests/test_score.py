@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import subprocess
 import sysconfig
 import typing
@@ -235,6 +236,78 @@ def test_compare(tmp_path):
     for predictions in ([worse], PREDICTIONS, str(path)):
         with pytest.raises(tula.TulaError):
             tula.compare(predictions=predictions, **options)
+
+
+def test_a_pattern_finds_the_systems_and_the_best_is_named(tmp_path):
+    write(tmp_path / "step-1000" / "out.txt", PREDICTIONS)
+    write(tmp_path / "step-200" / "out.txt", ["the", "a", "birds", "we"])
+    options = {"references": REFERENCES, "task": "asr", "metrics": "wer"}
+    found = tula.compare(predictions=tmp_path / "{system}" / "out.txt", **options)
+    assert ([s["system"] for s in found["systems"]], found["best"]) == (["step-200", "step-1000"], "step-1000")
+    named = tula.compare(predictions={"lr=1": tmp_path / "step-200" / "out.txt", "lr=2": PREDICTIONS}, **options)
+    assert (named["best"], named["tied_with_best"]) == ("lr=2", ["lr=1"])
+
+
+def test_systems_keep_their_own_segments_if_the_references_end_in_a_blank_line(tmp_path):
+    ref = write(tmp_path / "ref.txt", [*REFERENCES, ""])
+    systems = {
+        "a": write(tmp_path / "a.txt", [*PREDICTIONS, ""]),
+        "b": write(tmp_path / "b.txt", ["x", *PREDICTIONS[1:]]),
+    }
+    a, b = tula.compare(references=ref, predictions=systems, task="asr", metrics="wer", segments=True)["systems"]
+    assert [[s["scores"]["wer"] for s in system["segment_scores"]] for system in (a, b)] == [
+        [0.25, 0, 0.25, 0],
+        [1, 0, 0.25, 0],
+    ]
+
+
+def test_a_message_names_the_argument_and_its_item():
+    with pytest.raises(tula.TulaError) as caught:
+        tula.compare(references=REFERENCES, predictions={"a": PREDICTIONS, "b": [*PREDICTIONS[:3], "\0"]}, task="asr")
+    assert caught.value.message.startswith("predictions['b'][3]")
+    error = refusal(REFERENCES, [f"<think>hm</think>{p}" for p in PREDICTIONS])
+    assert error.message.startswith("predictions[0]")
+    assert "jsonl" not in json.dumps(error.result) + json.dumps(caught.value.result)
+
+
+def test_every_setting_of_the_command_is_a_keyword():
+    command = os.path.join(sysconfig.get_path("scripts"), "tula")
+    flags = set(
+        re.findall(r"^ +(?:-h, )?--([a-z-]+)", subprocess.check_output([command, "score", "-h"], text=True), re.M)
+    )
+    outputs = {"help", "json", "score-only", "table", "align", "rows", "html", "whole"}
+    renamed = {"lang": "language", "metric": "metrics", "average": "averages", "src": "sources", "no-cache": "cache"}
+    keywords = {renamed.get(flag, flag.replace("-", "_")) for flag in flags - outputs - {"task", "ref"}}
+    assert keywords == tula.Options.__annotations__.keys()
+
+
+@pytest.mark.usefixtures("quiet")
+def test_the_cures_and_the_guard():
+    thinking = [f"<think>hm</think>{p}" for p in PREDICTIONS]
+    assert wer(REFERENCES, thinking, strip="reasoning", cache=False) == WER
+    assert wer(REFERENCES, thinking, extract="</think>(.*)") == WER
+    assert wer(REFERENCES, thinking, guard=False) > WER
+
+
+@pytest.mark.parametrize("name", ["domain", "id", "speaker", "recording"])
+def test_a_column_of_fields_selects_rows(name):
+    fields = {name: ["news", "talk", "news", "talk"]}
+    assert wer(REFERENCES, PREDICTIONS, fields=fields, where=f"{name}=news") == 2 / 8
+    assert name in refusal(REFERENCES, PREDICTIONS, fields=fields, where=f"{name}=sport").message
+
+
+@pytest.mark.parametrize(("name", "options"), [("speaker", {}), ("who", {"resample_by": "who"})])
+def test_a_column_can_be_the_unit_of_resampling(name, options):
+    references, fields = [f"say {i} now" for i in range(40)], {name: [i // 4 for i in range(40)]}
+    predictions = [r.replace("now", "no") for r in references]
+    result = tula.score(references=references, predictions=predictions, task="asr", fields=fields, **options)
+    assert (result["resampled_by"], result["units"]) == (name, 10)
+
+
+@pytest.mark.parametrize("keywords", [["birds", "dog"], [[], ["dog"], ["birds"], []]])
+def test_keywords_for_all_segments_or_for_each(keywords):
+    result = tula.score(references=REFERENCES, predictions=PREDICTIONS, task="asr", metrics="bwer", keywords=keywords)
+    assert result["scores"]["bwer"]["value"] == 1 / 2
 
 
 def check_type(value, hint):

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, cast
 from ._columns import is_path, to_list
 from ._command import run
 from ._errors import TulaError, TulaWarning
-from ._inputs import GROUP_PREFIX, Inputs, as_list
+from ._inputs import Inputs
 from .types import Comparison, Result, Score
 
 if TYPE_CHECKING:
@@ -40,10 +40,20 @@ class Options(TypedDict, total=False):
     language: str | None
     metrics: str | Iterable[str] | None
     recipe: str | None
+    primary: str | None
     sources: Texts | None
     parts: str | Iterable[Any] | None
     averages: Mapping[str, str | Iterable[str]] | None
     by: str | Iterable[str] | Mapping[str, Iterable[Any]] | None
+    fields: str | os.PathLike[str] | Mapping[str, Iterable[Any]] | None
+    where: str | Iterable[str] | None
+    resample_by: str | None
+    strip: str | Iterable[str] | None
+    extract: str | None
+    guard: bool | Literal["on", "off"] | None
+    keywords: Texts | None
+    uem: str | os.PathLike[str] | None
+    cache: bool
     missing: Literal["refuse", "empty"] | None
     equivalents: str | os.PathLike[str] | None
     resamples: int | None
@@ -52,20 +62,6 @@ class Options(TypedDict, total=False):
     id_field: str | None
     ref_field: str | None
     pred_field: str | None
-
-
-# The options that are passed on as they are, and their flags.
-_FLAGS = {
-    "task": "task",
-    "language": "lang",
-    "recipe": "recipe",
-    "missing": "missing",
-    "equivalents": "equivalents",
-    "resamples": "resamples",
-    "id_field": "id-field",
-    "ref_field": "ref-field",
-    "pred_field": "pred-field",
-}
 
 
 def score(*, references: Texts | None = None, predictions: Texts, task: Task, **options: Unpack[Options]) -> Result:
@@ -77,25 +73,27 @@ def score(*, references: Texts | None = None, predictions: Texts, task: Task, **
     Options lists the other keywords, such as language and metrics. With segments=True, the result also has
     "segment_scores". Input that cannot be scored raises TulaError, and each warning is issued as a TulaWarning.
     """
-    name = None if is_path(predictions) else "predictions"
-    return cast(Result, _call("score", references, {"predictions": predictions}, [name], {"task": task, **options}))
+    return cast(Result, _call("score", references, {"predictions": predictions}, [None], {"task": task, **options}))
 
 
 def compare(
     *,
     references: Texts | None = None,
-    predictions: Mapping[str, Texts] | Iterable[Texts],
+    predictions: Mapping[str, Texts] | Iterable[Texts] | str | os.PathLike[str],
     task: Task,
     **options: Unpack[Options],
 ) -> Comparison:
     """Scores several systems, tests each against the first, and returns what `tula compare --json` prints.
 
-    predictions is a dict from each system's name to its predictions, or a list of systems. The rest is as for score.
+    predictions is a dict from each system's name to its predictions, a list of systems, or a path that holds
+    {system}. The rest is as for score.
     """
     names: list[str | None]
     if isinstance(predictions, Mapping):
         systems = {f"predictions[{name!r}]": system for name, system in predictions.items()}
         names = [str(name) for name in predictions]
+    elif is_path(predictions):
+        systems, names = {"predictions": predictions}, [None]
     else:
         systems = {f"predictions[{i}]": system for i, system in enumerate(to_list("predictions", predictions))}
         names = [None if is_path(system) else f"system-{i + 1}" for i, system in enumerate(systems.values())]
@@ -108,18 +106,19 @@ def _call(
     for keyword in options.keys() - Options.__annotations__.keys() - {"task"}:
         raise TypeError(f"{command}() got an unexpected keyword argument {keyword!r}")
     with tempfile.TemporaryDirectory(prefix="tula-") as folder:
-        inputs = Inputs(folder, references, systems, options)
-        arguments = [command, "--json", *inputs.flags, *_flags(options)]
         segments_file = os.path.join(folder, "segments.jsonl")
-        if options.get("segments"):
-            arguments.append(f"--segments={segments_file}")
-        document = run([*arguments, "--", *inputs.systems])
+        options["segments"] = segments_file if options.get("segments") else None
+        inputs = Inputs(folder, references, systems, options)
+        named = [
+            path if name is None else f"{inputs.names.stand_in(name)}={path}"
+            for name, path in zip(names, inputs.systems)
+        ]
+        document = run([command, "--json", *inputs.flags(), "--", *named], inputs.names.restore)
         scored = document.get("systems", [document])
-        if options.get("segments"):
-            _add_segments(scored, document["segments"], segments_file, inputs)
+        if options["segments"]:
+            _add_segments(scored, segments_file, inputs)
     doubts = inputs.warnings
-    for system, name in zip(scored, names):
-        _restore_names(system, system["system"] if name is None else name)
+    for system in scored:
         about = f"{system['system']}: " if command == "compare" else ""
         doubts += [TulaWarning(warning["code"], about + warning["message"]) for warning in system["warnings"]]
     for doubt in doubts:
@@ -127,26 +126,10 @@ def _call(
     return document
 
 
-def _flags(options: Mapping[str, Any]) -> list[str]:
-    flags = [f"--{flag}={options[name]}" for name, flag in _FLAGS.items() if options.get(name) is not None]
-    flags += [f"--metric={spec}" for spec in as_list(options.get("metrics"))]
-    for name, patterns in (options.get("averages") or {}).items():
-        flags += [f"--average={name}={pattern}" for pattern in as_list(patterns)]
-    return flags
-
-
-def _add_segments(systems: list[dict[str, Any]], segments: int, path: str, inputs: Inputs) -> None:
+def _add_segments(systems: list[dict[str, Any]], path: str, inputs: Inputs) -> None:
     """Gives each system its lines of the file, where one system's lines follow another's."""
     with open(path, "rb") as lines:
         for system in systems:
-            count = sum(part["segments"] for part in system["parts"].values()) if "parts" in system else segments
-            system["segment_scores"] = inputs.in_given_order([json.loads(next(lines)) for _ in range(count)])
-
-
-def _restore_names(system: dict[str, Any], name: str) -> None:
-    """Puts the caller's names in place of those of the temporary files and their fields."""
-    for named in [system, *system.get("segment_scores", [])]:
-        named["system"] = name
-    for grouped in [system, *system.get("parts", {}).values()]:
-        if "groups" in grouped:
-            grouped["groups"] = {field.removeprefix(GROUP_PREFIX): g for field, g in grouped["groups"].items()}
+            count = sum(part["segments"] for part in system.get("parts", {"": system}).values())
+            segments = [{**json.loads(next(lines)), "system": system["system"]} for _ in range(count)]
+            system["segment_scores"] = inputs.in_given_order(segments)

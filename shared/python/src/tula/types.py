@@ -22,9 +22,10 @@ class Score(_Score, total=False):
     interval: list[float]
     details: dict[str, Any]
     mean_of_parts: int
-    # Only a comparison has these two. They are None for the baseline.
+    # Only a comparison has these. The first two are None for the baseline.
     delta: Optional[float]
     p_value: Optional[float]
+    too_few: bool
 
 
 class Checks(TypedDict):
@@ -36,7 +37,12 @@ class Checks(TypedDict):
     overlong: int
 
 
-class Group(TypedDict):
+class _Resampling(TypedDict, total=False):
+    resampled_by: str
+    units: int
+
+
+class Group(_Resampling):
     """The scores of the segments that share one value of a field."""
 
     segments: int
@@ -72,10 +78,12 @@ class _Scores(TypedDict):
 class _Scored(_Scores, total=False):
     groups: dict[str, dict[str, Group]]
     checks: Checks
+    rows_changed: dict[str, int]
+    rows_excluded: int
     error: Problem
 
 
-class _Size(TypedDict):
+class _Size(_Resampling):
     segments: int
     reference_count: int
 
@@ -87,23 +95,11 @@ class Part(_Scored, _Size, total=False):
     inputs: dict[str, Any]
 
 
-class _Named(TypedDict):
-    system: str
-
-
-class System(_Named, _Scored, total=False):
-    """One system's scores. With parts, `scores` holds the means over all of them."""
-
-    parts: dict[str, Part]
-    averages: dict[str, Average]
-    missing_parts: list[str]
-    segment_scores: list[SegmentScores]
-
-
 class _Header(_Size):
     format: int
     version: str
     task: str
+    primary: str
 
 
 class _Document(_Header, total=False):
@@ -111,14 +107,28 @@ class _Document(_Header, total=False):
     language: str
 
 
-class Result(_Document, System):
-    """What score returns."""
-
+class _Result(_Document, _Scored):
+    system: str
     status: str
     inputs: dict[str, Any]
 
 
-class Comparison(_Document):
-    """What compare returns. The baseline is the first system."""
+class Result(_Result, total=False):
+    """What score returns. With parts, `scores` holds the means over all of them."""
 
-    systems: list[System]
+    parts: dict[str, Part]
+    averages: dict[str, Average]
+    missing_parts: list[str]
+    segment_scores: list[SegmentScores]
+
+
+class _Comparison(_Document):
+    systems: list[Result]
+
+
+class Comparison(_Comparison, total=False):
+    """What compare returns. The baseline is the first system, and `best` is by the primary score."""
+
+    best: str
+    tied_with_best: list[str]
+    too_few: bool
