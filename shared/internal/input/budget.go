@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync/atomic"
@@ -8,8 +9,27 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// Budget limits the unpacked bytes of all the files that one run loads, over any
-// number of calls of [Load]. It is safe for concurrent use. A nil Budget has no limit.
+// MaxBytes is the limit on the unpacked size of one file or folder.
+const MaxBytes = 512 << 20
+
+// Limits says how much reading may cost. The zero value allows [MaxBytes] for each file.
+type Limits struct {
+	// MaxBytes, if not zero, lowers the limit on each file's unpacked size.
+	MaxBytes int64
+	// Budget, if not nil, limits the unpacked size of all files together.
+	Budget *Budget
+	// NoDigests leaves each [Digest] without its SHA256, which saves a pass over the bytes.
+	NoDigests bool
+	// Workers is how many files of a folder may be opened at once. Zero is one.
+	Workers int
+}
+
+func (l Limits) meter(f File) *meter {
+	return &meter{name: f.Name, limit: min(cmp.Or(max(l.MaxBytes, 0), MaxBytes), MaxBytes), budget: l.Budget}
+}
+
+// Budget limits the unpacked bytes of all the files that one run loads, and the
+// text that parsers make of them. It is safe for concurrent use. A nil Budget has no limit.
 type Budget struct {
 	total int64
 	spent atomic.Int64
@@ -40,26 +60,24 @@ func (b *Budget) exceeded(name string) error {
 		name, byteCount(b.total), b.cure)
 }
 
-// maxBytes is the limit on the unpacked size of one file or folder.
-const maxBytes = 512 << 20
-
 // meter counts the unpacked bytes of one file or folder against its own limit and the run's budget.
 type meter struct {
-	name        string
-	limit, used int64
-	budget      *Budget
+	name   string
+	limit  int64
+	used   atomic.Int64
+	budget *Budget
 }
 
 // take counts size more bytes, before they are held.
 func (m *meter) take(size int64) error {
-	if m.used += size; m.used > m.limit {
+	if m.used.Add(size) > m.limit {
 		return tooManyBytes(m.name, m.limit)
 	}
 	return m.budget.spend(m.name, size)
 }
 
 // room is the most that take could still allow.
-func (m *meter) room() int64 { return max(0, min(m.limit-m.used, m.budget.left())) }
+func (m *meter) room() int64 { return max(0, min(m.limit-m.used.Load(), m.budget.left())) }
 
 // forPacked returns a meter for the packed form of the same file. Those bytes must fit
 // too, but they are not charged to the budget, which counts what they unpack to.
@@ -81,7 +99,7 @@ func byteCount(n int64) string {
 
 func tooManyBytes(name string, limit int64) error {
 	cure := "split it, or leave out the fields and files that are not scored"
-	if limit < maxBytes {
+	if limit < MaxBytes {
 		cure += "; the tula command reads up to 512 MiB"
 	}
 	return problem.Errorf(problem.TooLarge, "%s is over the limit of %s unpacked; %s", name, byteCount(limit), cure)

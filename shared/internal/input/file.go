@@ -20,18 +20,14 @@ type File struct {
 	Name string
 	// Size is the stored size in bytes, or 0 if that is unknown.
 	Size int64
-	// Open is called at most once by each [Load]. Its error, and any error of the reader,
-	// is transient and never becomes a [problem.Error]. If the reader is an [io.ReaderAt],
-	// only the needed columns of a Parquet file are read.
+	// An error of Open or of its reader is transient, and never becomes a [problem.Error].
+	// If the reader is an [io.ReaderAt], only the needed columns of a Parquet file are read.
 	Open func() (io.ReadCloser, error)
 	// Members, if not nil, makes the File a folder, which needs no Open. The Name of
 	// each member is its path inside the folder, with slashes.
 	Members []File
-
-	// read is set for the rows of one part, which [Split] has read already.
-	read *readRows
-	// memory is set by [Reusable].
-	memory *memory
+	// Archive is the digest of the zip that the members were unpacked from, if any.
+	Archive Digest
 }
 
 // Digest identifies a file by the SHA-256 of its bytes as stored. That of a

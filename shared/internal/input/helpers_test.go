@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
+	"github.com/tula-eval/tula/shared/metrics"
 )
 
 // secret stands in the references of the cases that are refused or warned about.
@@ -30,6 +32,56 @@ func gzipped(content string) string {
 	_, _ = io.WriteString(z, content)
 	_ = z.Close()
 	return packed.String()
+}
+
+// Inputs is the files of a plain benchmark and of one system.
+type Inputs struct {
+	Task        string
+	Predictions File
+	References  []File
+	Source      *File
+	Resources   []Resource
+	Settings    settings.Settings
+	MaxBytes    int64
+	Budget      *Budget
+	NoDigests   bool
+}
+
+const maxBytes = MaxBytes
+
+func (in Inputs) part(ctx context.Context) (*Part, error) {
+	p := &Part{Task: in.Task, Settings: in.Settings, Limits: Limits{MaxBytes: in.MaxBytes, Budget: in.Budget, NoDigests: in.NoDigests}}
+	if err := in.Settings.Check(); err != nil {
+		return nil, err
+	}
+	return p, p.ReadReferences(ctx, Files{References: in.References, Source: in.Source, Resources: in.Resources}, Sources{})
+}
+
+// load takes one part through the steps, as package benchmark does. The predictions come from give.
+func (in Inputs) load(ctx context.Context, give func(*Part) error) (*Corpus, error) {
+	p, err := in.part(ctx)
+	if err == nil {
+		err = give(p)
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.Corpus()
+}
+
+func Load(ctx context.Context, in Inputs) (*Corpus, error) {
+	return in.load(ctx, func(p *Part) error { return p.ReadPredictions(ctx, in.Predictions) })
+}
+
+func LoadList(ctx context.Context, in Inputs, predictions [][]string) (*Corpus, error) {
+	return in.load(ctx, func(p *Part) error { return p.SetPredictions(predictions) })
+}
+
+func FromSegments(segments []metrics.Segment) (*Corpus, error) {
+	return Inputs{}.load(context.Background(), func(p *Part) error { return p.SetSegments(context.Background(), segments, nil) })
 }
 
 // example is one call of Load and what must come of it.
@@ -91,9 +143,9 @@ func (e example) check(t *testing.T, in Inputs) {
 		t.Errorf("segments (-want +got):\n%s", diff)
 	}
 	var codes []problem.Code
-	var said string
+	var said problem.Text
 	for _, w := range c.Warnings {
-		codes, said = append(codes, w.Code), said+w.Message+"\n"
+		codes, said = append(codes, w.Code), problem.Phrase("%s%s\n", said, w)
 	}
 	if !cmp.Equal(codes, e.warnings) {
 		t.Errorf("warnings are %v, want %v", c.Warnings, e.warnings)
@@ -107,18 +159,20 @@ func checkRefusal(t *testing.T, err error, code problem.Code, says ...string) {
 	if p == nil || p.Code != code {
 		t.Fatalf("got %#v, want %s", err, code)
 	}
-	checkMessage(t, p.Message, says)
+	checkMessage(t, problem.Phrase("%s", p), says)
 }
 
-func checkMessage(t *testing.T, message string, says []string) {
+// checkMessage looks for words in a maintainer's wording, and for the secret in a submitter's.
+func checkMessage(t *testing.T, said problem.Text, says []string) {
 	t.Helper()
+	message := said.For(problem.Maintainer)
 	for _, words := range says {
 		if !strings.Contains(message, words) {
 			t.Errorf("the message lacks %q: %s", words, message)
 		}
 	}
-	if strings.Contains(message, secret) || strings.Contains(message, "%!") {
-		t.Errorf("the message quotes a reference or is garbled: %s", message)
+	if strings.Contains(said.String(), secret) || strings.Contains(message, "%!") {
+		t.Errorf("the message quotes a reference or is garbled: %s", said)
 	}
 }
 

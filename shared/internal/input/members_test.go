@@ -1,13 +1,8 @@
 package input
 
 import (
-	"errors"
-	"io"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -110,34 +105,5 @@ func TestBudget(t *testing.T) {
 	for _, f := range of(folder("sys", pages...), file("sys.zip", zipOf(t, pages...))) {
 		_, err := Load(t.Context(), Inputs{Task: task.OCR, References: of(file("ref", "a")), Predictions: f, MaxBytes: size})
 		checkRefusal(t, err, problem.TooLarge, f.Name+" is over the limit of 1 MiB")
-	}
-}
-
-func TestReusableIsReadOnce(t *testing.T) {
-	opened := 0
-	references := file("ref", "a\n\n\n")
-	open := references.Open
-	references.Open = func() (io.ReadCloser, error) {
-		if opened++; opened == 1 {
-			return nil, io.ErrClosedPipe
-		}
-		return open()
-	}
-	in := Inputs{References: of(Reusable(references)), Predictions: file("sys", "x\n")}
-	if _, err := Load(t.Context(), in); !errors.Is(err, io.ErrClosedPipe) {
-		t.Fatal(err)
-	}
-	var group sync.WaitGroup
-	for predictions, want := range map[string][]string{"x\n": of("a=x"), "x\ny\n": of("a=x", "=y"), "x\n\nz": of("a=x", "=", "=z")} {
-		group.Go(func() {
-			in := in
-			in.Predictions = file("sys", predictions)
-			if c, err := Load(t.Context(), in); err != nil || !cmp.Equal(pairs(c), want) {
-				t.Errorf("got %+v, %v; want %q", c, err, want)
-			}
-		})
-	}
-	if group.Wait(); opened != 2 {
-		t.Errorf("opened %d times, want one failure and one read", opened)
 	}
 }

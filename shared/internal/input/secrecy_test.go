@@ -68,7 +68,9 @@ func TestNoMessageQuotesReferences(t *testing.T) {
 			c, err := Load(t.Context(), e.inputs())
 			said := fmt.Sprint(err)
 			if err == nil {
-				said = fmt.Sprint(c.Warnings)
+				for _, w := range c.Warnings {
+					said += w.Message
+				}
 			} else {
 				refused++
 			}

@@ -9,8 +9,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
-const missingEmpty = "empty"
-
 // ReadSettings reads a benchmark.json. If that gives no language, ULCA's
 // params.json does. Either file may be nil.
 func ReadSettings(benchmark, params *File) (settings.Settings, error) {

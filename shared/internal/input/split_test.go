@@ -11,13 +11,14 @@ import (
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
-// describeParts loads each part, and writes it as "name: a=x b=y".
-func describeParts(t *testing.T, parts []Part, unknown []string) (lines []string) {
-	t.Helper()
-	for _, p := range parts {
+// describeParts joins each part, and writes it as "name: a=x b=y".
+func describeParts(d Division) (lines []string) {
+	for _, p := range d.Parts {
 		line := "missing"
-		if !p.Missing {
-			c, err := Load(t.Context(), p.Inputs)
+		if p.Err != nil {
+			line = string(p.Err.Code)
+		} else if p.HasPredictions() {
+			c, err := p.Corpus()
 			if err != nil {
 				line = string(problem.As(err).Code)
 			} else {
@@ -29,7 +30,7 @@ func describeParts(t *testing.T, parts []Part, unknown []string) (lines []string
 		}
 		lines = append(lines, p.Name+": "+line)
 	}
-	return append(lines, unknown...)
+	return append(lines, d.Unknown...)
 }
 
 func TestSplit(t *testing.T) {
@@ -55,24 +56,33 @@ func TestSplit(t *testing.T) {
 		{name: "names that quote references", files: of("ref.csv", "lang,ref\n"+secret+","+secret, "sys", "x"), code: problem.BadSettings},
 	} {
 		t.Run(e.name, func(t *testing.T) {
-			parts, unknown, err := Split(t.Context(), e.inputs(), "lang")
-			checkParts(t, e, parts, unknown, err)
+			e.settings.Parts = "lang"
+			in := e.inputs()
+			p, err := in.part(t.Context())
+			if err == nil && in.Predictions.Name != "" {
+				err = p.ReadPredictions(t.Context(), in.Predictions)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			d, err := p.Split(nil)
+			checkParts(t, e, d, err)
 		})
 	}
 }
 
-func checkParts(t *testing.T, e example, parts []Part, unknown []string, err error) {
+func checkParts(t *testing.T, e example, d Division, err error) {
 	t.Helper()
 	if e.code != "" {
 		checkRefusal(t, err, e.code, e.says...)
 	} else if err != nil {
 		t.Fatal(err)
-	} else if diff := cmp.Diff(e.want, describeParts(t, parts, unknown)); diff != "" {
+	} else if diff := cmp.Diff(e.want, describeParts(d)); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func TestSplitPredictions(t *testing.T) {
+func TestShare(t *testing.T) {
 	want := of("hi: a=x b=y", "ta: c=z")
 	for _, e := range []example{
 		{name: "any field that names the parts", files: of("c\n", "sys.csv", "hyp,direction\nz,ta\nx,hi\ny,hi\nq,ur\n"), want: append(want, "ur")},
@@ -84,12 +94,12 @@ func TestSplitPredictions(t *testing.T) {
 		{name: "two fields", files: of("c\n", "sys.csv", "from,to,hyp\nhi,ta,z\nta,hi,x\n"), code: problem.BadFormat, says: of(`"from"`, `"to"`)},
 	} {
 		t.Run(e.name, func(t *testing.T) {
-			parts := []Part{
-				{Name: "hi", Inputs: Inputs{Task: task.ASR, References: of(file("ref.jsonl", refByID))}},
-				{Name: "ta", Inputs: Inputs{Task: task.ASR, References: of(file("ref.txt", e.files[0]))}},
+			parts := []Part{{Name: "hi", Task: task.ASR}, {Name: "ta", Task: task.ASR}}
+			for i, references := range of(file("ref.jsonl", refByID), file("ref.txt", e.files[0])) {
+				parts[i].Err = problem.As(parts[i].ReadReferences(t.Context(), Files{References: of(references)}, nil))
 			}
-			unknown, err := SplitPredictions(t.Context(), file(e.files[1], e.files[2]), parts, "")
-			checkParts(t, e, parts, unknown, err)
+			d, err := Share(t.Context(), file(e.files[1], e.files[2]), parts)
+			checkParts(t, e, d, err)
 		})
 	}
 }

@@ -1,16 +1,17 @@
 // Package benchmark opens what predictions are scored against: a benchmark's
-// references, sources, settings and parts. It is the one opener. The command, the
-// Go API, the functions and the HTTP API all use it, so a folder means the same to
-// each of them.
+// references, sources, side files, settings and parts. It is the one opener. The
+// command, the Go API, the functions and the HTTP API all use it, so a folder means
+// the same to each of them.
 //
 // [Open] takes the files of a folder, and [Paths] finds files in a file system.
-// Both read only the settings. [Benchmark.Load] then reads the references and one
-// system's predictions through package input, and package eval scores the result.
+// [Benchmark.Load] then takes one system's predictions through the steps of package
+// input, and package eval scores the result. A plain benchmark is one part with no name.
 package benchmark
 
 import (
-	"cmp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -27,83 +28,114 @@ type Benchmark struct {
 	Stored, Settings settings.Settings
 	// Equivalents is the text of the file of equivalent words, or is empty.
 	Equivalents string
+	// Limits may be changed until the first system is loaded.
+	input.Limits
 
-	// These are passed to [input.Inputs]. Set them before calling Load.
-	MaxBytes  int64
-	Budget    *input.Budget
-	NoDigests bool
-
-	// Either whole is used, or parts. A file that a field divides is in whole.
-	whole references
-	parts []references // in name order
-	// hint is added to an error in loading, if the user may have meant the folder to have parts.
-	hint string
+	// parts is in name order. A file that a field divides is still one part here.
+	parts []partFiles
+	// read holds the parts once their references have been read, for all systems.
+	read  []input.Part
+	mutex sync.Mutex
 }
 
-// references holds the files of a benchmark that has no parts, or of one part.
-type references struct {
-	name   string       // of the part
-	files  []input.File // none if the predictions hold the references too
-	source *input.File
-	// own holds the settings in a part's own benchmark.json.
+// partFiles is one part before it is read.
+type partFiles struct {
+	name string
+	input.Files
+	// own holds the settings in the part's own benchmark.json.
 	own settings.Settings
-	// err says why a part cannot be scored.
+	// err says why the part cannot be scored.
 	err *problem.Error
 }
 
-// keep makes the files be read once, however many systems are loaded.
-func (r *references) keep() {
-	for i, file := range r.files {
-		r.files[i] = input.Reusable(file)
+// inherit gives the part the sources and the kinds of side file that it has none of.
+func (p *partFiles) inherit(from input.Files) {
+	if p.Source == nil {
+		p.Source = from.Source
 	}
-	if r.source != nil {
-		r.source = new(input.Reusable(*r.source))
+	own := slices.Clip(p.Resources)
+	for _, r := range from.Resources {
+		if !slices.ContainsFunc(own, func(other input.Resource) bool { return other.Kind == r.Kind }) {
+			p.Resources = append(slices.Clip(p.Resources), r)
+		}
 	}
 }
 
 // Overrides is what a flag or a request may put in place of a folder's own.
 type Overrides struct {
-	Settings    settings.Settings
-	Source      *input.File
-	Equivalents *input.File
+	Settings settings.Settings
+	Source   *input.File
+	// Resources holds side files by their kind, such as [input.Equivalents].
+	Resources map[string]input.File
+}
+
+// resourceKinds lists the keys of the settings that name side files.
+var resourceKinds = []string{input.Equivalents, input.Fields, input.Keywords, input.UEM}
+
+// resourceSetting returns the setting that names a kind of side file.
+func resourceSetting(s *settings.Settings, kind string) *string {
+	row, _ := settings.Lookup(kind)
+	return row.In(s).(*string)
+}
+
+// cutColumns splits a setting such as "domain,docid=en.docs". Only a table of fields has columns.
+func cutColumns(kind, setting string) (columns []string, file string) {
+	names, file, found := strings.Cut(setting, "=")
+	if !found || kind != input.Fields || strings.ContainsAny(names, `/\`) {
+		return nil, setting
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		columns = append(columns, strings.TrimSpace(name))
+	}
+	return columns, file
 }
 
 // New returns a benchmark that has settings and no files. The predictions must
 // then hold the references too.
 func New(task string, over Overrides) (*Benchmark, error) {
-	b := &Benchmark{Task: task}
-	return b, b.override(over, nil)
+	b := &Benchmark{Task: task, parts: []partFiles{{}}}
+	return b, b.override(over)
 }
 
-// override sets b.Settings and reads the equivalents. stored is the file of
-// equivalents that the folder's settings name.
-func (b *Benchmark) override(over Overrides, stored *input.File) (err error) {
+// override lays the caller's settings and files over the stored ones, and reads the equivalents.
+func (b *Benchmark) override(over Overrides) (err error) {
 	b.Settings = settings.Overlay(b.Stored, over.Settings)
-	if over.Source != nil {
-		b.whole.source = over.Source
-		shared := input.Reusable(*over.Source)
-		for i := range b.parts {
-			b.parts[i].source = &shared
+	given := input.Files{Source: over.Source}
+	for _, kind := range resourceKinds {
+		if file, ok := over.Resources[kind]; ok {
+			columns, _ := cutColumns(kind, *resourceSetting(&over.Settings, kind))
+			given.Resources = append(given.Resources, input.Resource{Kind: kind, File: file, Columns: columns})
+			// A result names the file, and not the path by which it was found.
+			*resourceSetting(&b.Settings, kind) = strings.TrimPrefix(strings.Join(columns, ",")+"="+file.Name, "=")
 		}
 	}
-	if file := cmp.Or(over.Equivalents, stored); file != nil {
-		b.Settings.Equivalents = file.Name
-		b.Equivalents, err = readEquivalents(*file)
+	for i := range b.parts {
+		stored := b.parts[i].Files
+		b.parts[i].Source, b.parts[i].Resources = given.Source, given.Resources
+		b.parts[i].inherit(stored)
 	}
-	return err
+	for _, part := range b.parts {
+		for _, r := range part.Resources {
+			if r.Kind == input.Equivalents { // Every part has the same.
+				b.Equivalents, err = readEquivalents(r.File)
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // HasParts reports whether the benchmark is scored part by part.
-func (b *Benchmark) HasParts() bool { return b.parts != nil || b.Settings.Parts != "" }
+func (b *Benchmark) HasParts() bool { return b.parts[0].name != "" || b.Settings.Parts != "" }
 
 // Size is the stored size of all the references and sources, in bytes.
 func (b *Benchmark) Size() (size int64) {
-	for _, r := range append([]references{b.whole}, b.parts...) {
-		for _, file := range r.files {
+	for _, part := range b.parts {
+		for _, file := range part.References {
 			size += file.Size
 		}
-		if r.source != nil {
-			size += r.source.Size
+		if part.Source != nil {
+			size += part.Source.Size
 		}
 	}
 	return size

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -57,17 +56,17 @@ func (c call) load(t *testing.T, fsys fs.FS) (System, error) {
 	if err != nil {
 		return System{}, err
 	}
-	file, err := paths.Find(b, c.predictions)
+	systems, err := paths.Systems(b, c.predictions)
 	if err != nil {
 		return System{}, err
 	}
-	return b.Load(t.Context(), file)
+	return b.Load(t.Context(), systems[0].File)
 }
 
 // describe writes each part as "name: reference=prediction ...".
 func describe(s System, err error) string {
 	if err != nil {
-		return fmt.Sprintf("%s: %v", problem.As(err).Code, err)
+		return fmt.Sprintf("%s: %v", problem.As(err).Code, problem.Explain(err))
 	}
 	pairs := func(c *input.Corpus) string {
 		var all []string
@@ -147,13 +146,12 @@ func TestRefusals(t *testing.T) {
 	fsys := fsOf(suite, files{
 		"run/hindi.txt": "A\nB\n", "run/tamil.txt": "C\n", "flat/hi.txt": "a\n", "flat/ta.txt": "c\n", "one.txt": "a\n",
 		"x/hi/a.gold": "", "x/hi/b.gold": "", "empty/README.md": "", "two/ref.txt": "", "two/src.txt": "", "two/source.txt": "",
-		"stray/hi/ref.txt": "a\n", "stray/languages.txt": "hi\nta\n", "lost/ref.txt": "a\n", "lost/benchmark.json": `{"equivalents": "../one.txt"}`,
+		"lost/ref.txt": "a\n", "lost/benchmark.json": `{"equivalents": "../one.txt"}`,
 	})
 	for mention, c := range map[string]call{
 		`the parts are "hi", "ta"`: {ref: "suite", predictions: "run"},
 		"flat/{part}.txt":          {ref: "flat", predictions: "run"},
 		`"x/hi/a.gold"`:            {ref: "x/{part}/*.gold", predictions: "run"},
-		"subfolders are not parts": {ref: "stray", predictions: "run"},
 		"no file matches":          {ref: "y/{part}.txt", predictions: "run"},
 		"put it in all":            {ref: "flat/{part}.txt one.txt", predictions: "run"},
 		"have no parts":            {ref: "one.txt", predictions: "run/{part}.txt"},
@@ -174,7 +172,7 @@ func TestSystemsThatHoldTheirReferencesMayComeInDifferentLayouts(t *testing.T) {
 	})}
 	for field, want := range map[string]string{"lang": "hi: a=B", "": "segment_mismatch"} {
 		b, _ := paths.Open("asr", settings.Settings{Parts: field})
-		file, _ := paths.Find(b, "all.tsv")
+		file, _ := paths.Find("all.tsv")
 		if got := describe(b.Load(t.Context(), file)); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -184,7 +182,6 @@ func TestSystemsThatHoldTheirReferencesMayComeInDifferentLayouts(t *testing.T) {
 func TestAFolderWithReferencesOfItsOwnHasNoParts(t *testing.T) {
 	for want, own := range map[string]files{
 		"x=X":   {"suite/ref.txt": "x\n", "suite/ref.txt.bak": "old\n", "suite/notes.txt": "no\n", "suite/ref.zip": "no"},
-		"y=X":   {"suite/gold.txt": "y\n"},
 		"x|y=X": {"suite/ref2.txt": "y\n", "suite/REF1.txt": "x\n"},
 	} {
 		if got := describe(call{ref: "suite", predictions: "out.txt"}.load(t, fsOf(suite, own, files{"out.txt": "X\n"}))); got != want {
@@ -229,7 +226,7 @@ func TestAPartHasItsOwnSettingsAndMayShareTheSources(t *testing.T) {
 // The bucket scores again only when one of the Used files changes, so a benchmark
 // must open in the same way from them alone.
 func TestUsedFilesAreAllThatIsRead(t *testing.T) {
-	names := []string{"benchmark.json", "ref.txt", "ref.zip", "gold.txt", "same.tsv", "src.txt", "a/ref.txt", "a/gold.txt", "a/benchmark.json", "a/b/ref.txt"}
+	names := []string{"benchmark.json", "ref.txt", "ref.zip", "gold.txt", "same.tsv", "src.txt", "a/ref.txt", "a/gold.txt", "a/benchmark.json", "a/b/ref.txt", "b/test.txt", "x.uem"}
 	open := func(names []string) string {
 		all := files{}
 		for _, name := range names {
@@ -243,11 +240,11 @@ func TestUsedFilesAreAllThatIsRead(t *testing.T) {
 		found, _ := Paths{FS: fsOf(all)}.walk(".", "", maxDepth)
 		b, err := Open(Folder{Task: "asr", Files: found}, Overrides{})
 		if err != nil {
-			return err.Error()
+			return problem.Explain(err)
 		}
 		got := b.Equivalents
-		for _, r := range append(b.parts, b.whole) {
-			got += fmt.Sprint(r.name, namesOf(r.files), r.source != nil, r.err)
+		for _, r := range b.parts {
+			got += fmt.Sprint(r.name, namesOf(r.References), r.Source != nil, len(r.Resources), r.err)
 		}
 		return got
 	}
@@ -258,32 +255,14 @@ func TestUsedFilesAreAllThatIsRead(t *testing.T) {
 				some = append(some, name)
 			}
 		}
-		used := Used(some)
+		var s settings.Settings
+		if slices.Contains(some, "benchmark.json") {
+			s.Equivalents = "same.tsv"
+		}
+		used := Used(some, s)
 		if all, only := open(some), open(used); all != only || slices.ContainsFunc(used, func(name string) bool { return !MayBeUsed(name) }) {
 			t.Fatalf("%v opens as %q, and its used files %v as %q", some, all, used, only)
 		}
-	}
-}
-
-func TestOverlayCoversEverySetting(t *testing.T) {
-	var over settings.Settings
-	for _, value := range reflect.ValueOf(&over).Elem().Fields() {
-		switch value.Kind() {
-		case reflect.String:
-			value.SetString("x")
-		case reflect.Int:
-			value.SetInt(1)
-		case reflect.Slice:
-			value.Set(reflect.ValueOf([]string{"x"}))
-		default:
-			value.Set(reflect.ValueOf(map[string][]string{"x": {"y"}}))
-		}
-	}
-	if diff := cmp.Diff(over, settings.Overlay(settings.Settings{}, over)) + cmp.Diff(over, settings.Overlay(over, settings.Settings{})); diff != "" {
-		t.Error(diff)
-	}
-	if got := settings.Overlay(settings.Settings{Recipe: "full"}, settings.Settings{Metrics: []string{"wer"}}); got.Recipe != "" {
-		t.Errorf("metrics did not replace the recipe: %+v", got)
 	}
 }
 

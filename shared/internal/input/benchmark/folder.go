@@ -2,21 +2,20 @@ package benchmark
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/input/format"
+	"github.com/tula-eval/tula/shared/internal/input/join"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
-	"github.com/tula-eval/tula/shared/internal/task"
 )
 
-// maxParts limits the size of a result and of a leaderboard.
-const maxParts = 1000
+var errTooManyParts = problem.Errorf(problem.TooLarge, "the benchmark is over the limit of 1,000 parts; to score many small groups, use --by")
 
 // Folder is a benchmark's folder, on a disk or in the bucket.
 type Folder struct {
@@ -24,134 +23,104 @@ type Folder struct {
 	// Place is what messages call the folder.
 	Place string
 	// Files are named by their paths inside the folder. The [Used] ones are enough.
-	Files []input.File
-	// segmentFiles allows references that are a file for each page or recording.
-	// In the bucket those come as a zip.
-	segmentFiles bool
+	Files  []input.File
+	Limits input.Limits
+	// Pages allows references that are a file for each page or recording. In the bucket those come as a zip.
+	Pages bool
 }
 
 // Open reads a folder's settings, and finds its references or its parts.
 func Open(folder Folder, over Overrides) (*Benchmark, error) {
-	b := &Benchmark{Task: folder.Task, Name: folder.Name}
-	root := newDirectory(folder.Files)
-	var err error
-	if b.Stored, err = root.readSettings(); err != nil {
+	b := &Benchmark{Task: folder.Task, Name: folder.Name, Limits: folder.Limits}
+	root, err := openDirectory("", folder.Files, nil)
+	if err != nil {
 		return nil, err
 	}
-	var equivalents *input.File
-	if name := b.Stored.Equivalents; name != "" {
-		if slices.Contains(root.used(), name) {
-			equivalents = root.file(name)
-		} else if over.Equivalents == nil {
-			return nil, problem.Errorf(problem.BadSettings,
-				`%s: benchmark.json gives %.80q as "equivalents", and no such file is beside it; add the file, with a name such as equivalents.tsv`, folder.Place, name)
-		}
-		root = newDirectory(slices.DeleteFunc(slices.Clone(folder.Files), func(f input.File) bool { return f.Name == name }))
+	b.Stored = root.own
+	for kind := range over.Resources { // The file that it replaces need not be there.
+		*resourceSetting(&root.own, kind) = ""
 	}
-	folder.segmentFiles = folder.segmentFiles && takesFolders(folder.Task, cmp.Or(over.Settings.Format, b.Stored.Format))
-	if root.chosen() == nil {
-		b.parts, err = folder.openParts(root)
-	} else if root.layout.references == nil && root.hasParts() {
-		b.hint = fmt.Sprintf(". The benchmark's references are %s, so its subfolders are not parts; move that away if they should be", list(root.chosen()))
-	}
-	if b.parts == nil && err == nil {
-		b.whole, err = root.references(folder.Name, folder.segmentFiles)
+	root.pages = folder.Pages && input.TakesPages(folder.Task, cmp.Or(over.Settings.Format, b.Stored.Format))
+	b.parts, err = root.parts(folder.Name)
+	if err == nil {
+		err = b.unpack(over.Settings, true)
 	}
 	if err != nil {
 		return nil, problem.At(folder.Place, err)
 	}
-	return b, b.override(over, equivalents)
+	return b, b.override(over)
 }
 
-// takesFolders reports whether each file of a folder may be read as one segment.
-// In translation a file is more likely to be a language.
-func takesFolders(taskName, format string) bool {
-	return taskName == task.ASR || taskName == task.OCR || strings.Contains(strings.ToLower(format), "whole")
-}
-
-// openParts returns nil if no subfolder is a part. A source that is beside the
-// subfolders serves each part that has none of its own.
-func (f Folder) openParts(root directory) (parts []references, err error) {
-	folders := subfolders(slices.Collect(maps.Keys(root.files)))
-	shared := sync.OnceValues(func() (*input.File, error) {
-		source, err := root.source()
-		if source != nil {
-			*source = input.Reusable(*source)
-		}
-		return source, err
-	})
-	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		if !layoutOf(folders[name]).isPart() {
-			continue
-		}
-		var files []input.File
-		for _, inside := range folders[name] {
-			file := root.files[name+"/"+inside]
-			file.Name = inside
-			files = append(files, file)
-		}
-		part, err := openPart(name, files, f.segmentFiles)
-		if err == nil && part.source == nil {
-			part.source, err = shared()
-		}
-		if err != nil {
-			return nil, err
-		}
-		if parts = append(parts, part); len(parts) > maxParts {
-			return nil, errTooManyParts
+// unpack unpacks references that are one zip. If that holds a benchmark's folder, and not just
+// one set of references, it opens the folder. Rules count only where the bucket reads them.
+func (b *Benchmark) unpack(over settings.Settings, inFolder bool) error {
+	outer := b.parts[0]
+	if outer.name != "" || len(outer.References) != 1 || outer.References[0].Members != nil || !input.IsZip(outer.References[0].Name) {
+		return nil
+	}
+	archive, err := b.Unpack(context.Background(), outer.References[0])
+	if err != nil {
+		return err
+	}
+	outer.References[0] = archive
+	files, root := slices.Clone(archive.Members), input.Root(archive.Members)
+	for i := range files {
+		files[i].Name = files[i].Name[len(root):]
+	}
+	d, err := openDirectory("", files, nil)
+	if err != nil {
+		return problem.At(archive.Name, err)
+	}
+	d.pages = input.TakesPages(b.Task, cmp.Or(over.Format, b.Stored.Format, d.own.Format))
+	// Pages may have any names, ref-1.txt among them.
+	isRef := func(name string) bool { return !d.pages || strings.EqualFold(format.Stem(name), "ref") }
+	if len(files) == 1 || d.settings == "" && d.resources == nil && d.partFolders() == nil && !slices.ContainsFunc(d.named(), isRef) {
+		return nil
+	}
+	for _, row := range settings.All() {
+		if inFolder && row.Is(settings.Rule) && row.IsSet(d.own) {
+			return problem.Errorf(problem.BadSettings, `%s: "%s" has no effect inside a zip; move it to a benchmark.json beside the zip`, archive.Name, row.Key)
 		}
 	}
-	return parts, nil
-}
-
-var errTooManyParts = problem.Errorf(problem.TooLarge, "the benchmark is over the limit of 1,000 parts; to score many small groups, use --by")
-
-// openPart keeps an error in the part's own files in the part, so that the other
-// parts can still be scored. It returns only transient errors.
-func openPart(name string, files []input.File, segmentFiles bool) (references, error) {
-	d := newDirectory(files)
-	d.prefix = name + "/"
-	own, err := d.readSettings()
-	if err == nil {
-		err = problem.At(d.prefix+d.settings, own.CheckPart())
+	b.Stored = settings.Overlay(d.own, b.Stored)
+	b.parts, err = d.parts(archive.Name)
+	for i := range b.parts {
+		b.parts[i].inherit(outer.Files)
 	}
-	var part references
-	if err == nil {
-		part, err = d.references(name, segmentFiles)
-	}
-	if part.name, part.own, part.err = name, own, problem.As(err); part.err != nil {
-		err = nil
-	}
-	return part, err
+	return problem.At(archive.Name, err)
 }
 
 // directory is a benchmark's folder or a part's, with its files sorted by use.
 type directory struct {
 	layout
+	// own holds the settings of its benchmark.json.
+	own   settings.Settings
 	files map[string]input.File
 	// prefix goes in front of the files' names in messages and results.
 	prefix string
+	// pages is set if each file may be one segment.
+	pages bool
 }
 
-func newDirectory(files []input.File) directory {
-	d := directory{files: make(map[string]input.File, len(files))}
+// openDirectory reads a folder's settings. references stands in if they list none.
+func openDirectory(prefix string, files []input.File, references []string) (d directory, err error) {
+	d = directory{prefix: prefix, files: make(map[string]input.File, len(files))}
 	for _, file := range files {
 		d.files[file.Name] = file
 	}
-	d.layout = layoutOf(slices.Collect(maps.Keys(d.files)))
-	return d
-}
-
-func (d directory) hasParts() bool {
-	for _, inside := range subfolders(slices.Collect(maps.Keys(d.files))) {
-		if layoutOf(inside).isPart() {
-			return true
-		}
+	d.layout = layoutOf(namesOf(files), d.own)
+	if d.own, err = input.ReadSettings(d.file(d.settings), d.file(d.params)); err != nil {
+		return d, err
 	}
-	return false
+	s := d.own
+	if s.References == nil {
+		s.References = references
+	}
+	d.layout = layoutOf(namesOf(files), s)
+	return d, nil
 }
 
-// file returns nil for an empty name.
+// file returns nil for a name that is not in the folder.
 func (d directory) file(name string) *input.File {
 	file, ok := d.files[name]
 	if !ok {
@@ -161,45 +130,189 @@ func (d directory) file(name string) *input.File {
 	return &file
 }
 
-func (d directory) readSettings() (settings.Settings, error) {
-	return input.ReadSettings(d.file(d.settings), d.file(d.params))
-}
-
-func (d directory) source() (*input.File, error) {
-	switch len(d.sources) {
-	case 0:
-		return nil, nil
-	case 1:
-		return d.file(d.sources[0]), nil
-	}
-	return nil, problem.Errorf(problem.BadSettings,
-		"any of %s could be the sources; keep one file whose name starts with src or source", list(d.sources))
-}
-
-// references finds the references and the sources. If no file is the references
-// and segmentFiles is set, each file is one segment.
-func (d directory) references(name string, segmentFiles bool) (r references, err error) {
-	if d.chosen() == nil && segmentFiles {
-		if members := d.segmentFiles(); members != nil {
-			return references{files: []input.File{{Name: name, Members: members}}}, nil
+// partFolders returns the files of each subfolder, or nil if none is a part.
+func (d directory) partFolders() map[string][]string {
+	folders := subfolders(slices.Collect(maps.Keys(d.files)))
+	for _, inside := range folders {
+		if d.named() == nil && d.isPartFolder(inside) {
+			return folders
 		}
 	}
-	if d.chosen() == nil {
-		return r, d.noReferences()
-	}
-	for _, name := range d.chosen() {
-		r.files = append(r.files, *d.file(name))
-	}
-	r.source, err = d.source()
-	return r, err
+	return nil
 }
 
-func (d directory) segmentFiles() (members []input.File) {
+func (d directory) isPartFolder(names []string) bool {
+	return layoutOf(names, settings.Settings{References: d.own.References}).isPart()
+}
+
+// parts returns the subfolders that are parts, or else the folder itself as the one part.
+// Sources and side files beside the subfolders serve each part that has none of its own.
+func (d directory) parts(name string) (parts []partFiles, err error) {
+	folders := d.partFolders()
+	if folders == nil {
+		files, err := d.partFiles(name)
+		return []partFiles{{Files: files}}, err
+	}
+	shared, err := d.sideFiles(nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		if !d.isPartFolder(folders[name]) {
+			if firstData(folders[name]) == "" {
+				continue
+			}
+			return nil, problem.Errorf(problem.NoReferences, "the subfolder %s has data and no references, so the mean would leave it out; "+
+				"start the name of its references with ref, or move it away if it is no part", problem.Quote(name, problem.Secret))
+		}
+		var files []input.File
+		for _, inside := range folders[name] {
+			file := d.files[name+"/"+inside]
+			file.Name = inside
+			files = append(files, file)
+		}
+		part, err := openPart(name, files, d.own.References, d.pages)
+		if err != nil {
+			return nil, err
+		}
+		part.inherit(shared)
+		if parts = append(parts, part); len(parts) > join.MaxParts {
+			return nil, errTooManyParts
+		}
+	}
+	return parts, nil
+}
+
+// openPart keeps an error in the part's own files in the part, so that the other
+// parts can still be scored. It returns only transient errors.
+func openPart(name string, files []input.File, references []string, pages bool) (partFiles, error) {
+	d, err := openDirectory(name+"/", files, references)
+	if d.pages = pages; err == nil {
+		err = problem.At(d.prefix+d.settings, d.own.CheckPart())
+	}
+	part := partFiles{name: name, own: d.own}
+	if err == nil {
+		part.Files, err = d.partFiles(name)
+	}
+	if part.err = problem.As(err); part.err != nil {
+		err = nil
+	}
+	return part, err
+}
+
+// partFiles finds the files of a folder that has no parts.
+func (d directory) partFiles(name string) (input.Files, error) {
+	chosen := d.chosen()
+	for _, listed := range d.own.References {
+		if !slices.Contains(d.references, listed) {
+			return input.Files{}, d.noSuchFile("references", listed)
+		}
+	}
+	if d.own.References != nil {
+		chosen = slices.Compact(slices.Clone(d.own.References))
+	} else if err := checkNoCopies(chosen); err != nil {
+		return input.Files{}, err
+	}
+	pages := d.pageFiles()
+	if chosen == nil && pages == nil {
+		return input.Files{}, d.noReferences()
+	}
+	if pages != nil {
+		d.sources = nil
+	}
+	files, err := d.sideFiles(chosen)
+	if pages != nil {
+		files.References = []input.File{{Name: name, Members: pages}}
+		return files, err
+	}
+	for _, name := range chosen {
+		files.References = append(files.References, *d.file(name))
+	}
+	return files, err
+}
+
+// pageFiles returns the files of a folder in which each is one segment, or nil.
+func (d directory) pageFiles() (pages []input.File) {
+	if !d.pages || d.named() != nil {
+		return nil
+	}
+	named := sideFiles(d.own)
 	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		isPage := strings.EqualFold(path.Ext(name), ".html") // hOCR
-		if name != d.settings && name != d.params && (isPage || !isDocument(name)) {
-			members = append(members, d.files[name])
+		if input.IsPage(name) && !input.Skipped(name) && !slices.Contains(named, name) && path.Ext(name) != ".log" {
+			pages = append(pages, d.files[name])
 		}
 	}
-	return members
+	// One file that is not named ref* is a set of references too, unless others of its kind are beside it.
+	if chosen := d.chosen(); chosen != nil && !slices.ContainsFunc(pages, func(f input.File) bool {
+		return f.Name != chosen[0] && path.Ext(f.Name) == path.Ext(chosen[0]) && !strings.Contains(f.Name, "/") &&
+			!slices.Contains(d.sources, f.Name) && !strings.EqualFold(format.Stem(f.Name), "readme")
+	}) {
+		return nil
+	}
+	return pages
+}
+
+// sideFiles finds the sources and the resources. It refuses misnamed settings, unless that file is the references.
+func (d directory) sideFiles(references []string) (files input.Files, err error) {
+	if d.misnamed != nil && !slices.Equal(d.misnamed, references) {
+		return files, problem.Errorf(problem.BadSettings, "%s looks like the settings, which are read only from benchmark.json; rename it to that, or move it away",
+			problem.Quote(d.prefix+d.misnamed[0], problem.Secret))
+	}
+	if len(d.sources) > 1 {
+		return files, problem.Errorf(problem.BadSettings,
+			"any of %s could be the sources; keep one file whose name starts with src or source", problem.List(d.sources, problem.Secret))
+	} else if d.sources != nil {
+		files.Source = d.file(d.sources[0])
+	}
+	for _, kind := range resourceKinds {
+		if columns, name := cutColumns(kind, *resourceSetting(&d.own, kind)); name != "" {
+			if d.file(name) == nil || !MayBeUsed(name) || strings.Contains(name, "/") {
+				return files, d.noSuchFile(kind, name)
+			}
+			files.Resources = append(files.Resources, input.Resource{Kind: kind, File: *d.file(name), Columns: columns})
+		}
+	}
+	named, seen := slices.Clone(files.Resources), map[string]string{}
+	for _, name := range d.resources {
+		kind := input.KindOf(name)
+		if slices.ContainsFunc(named, func(r input.Resource) bool { return r.Kind == kind }) {
+			continue
+		}
+		// Each recording may have a UEM file, but two tables of one kind would give the same fields.
+		sort := format.Stem(strings.ToLower(name))
+		if strings.Contains(strings.ToLower(name), ".docs") {
+			sort = ".docs"
+		}
+		if other := seen[sort]; kind == input.Fields && other != "" {
+			return files, problem.Errorf(problem.BadSettings, `either %s or %s could give the fields; keep one, or name it as "fields" in benchmark.json`,
+				problem.Quote(other, problem.Secret), problem.Quote(name, problem.Secret))
+		}
+		seen[sort] = name
+		files.Resources = append(files.Resources, input.Resource{Kind: kind, File: *d.file(name)})
+	}
+	return files, nil
+}
+
+func (d directory) noSuchFile(setting, name string) error {
+	return problem.Errorf(problem.BadSettings, `%sbenchmark.json gives %s as "%s", and no such file is beside it; add the file, or correct its name`,
+		d.prefix, problem.Quote(name, problem.Own), setting)
+}
+
+const subfolderAdvice = "If each file is a language, put it in a subfolder of its own, as in en-ta/ref.txt"
+
+// noReferences explains why a folder has none.
+func (d directory) noReferences() error {
+	if candidates := slices.Concat(d.others, d.zips); len(candidates) > 1 {
+		return problem.Errorf(problem.BadSettings,
+			"any of %s could be the references; start the name of each file of references with ref. %s", problem.List(candidates, problem.Secret), subfolderAdvice)
+	}
+	return problem.Errorf(problem.NoReferences, "the benchmark's folder has no references; add a file whose name starts with ref, such as ref.txt")
+}
+
+func namesOf(files []input.File) []string {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Name
+	}
+	return names
 }

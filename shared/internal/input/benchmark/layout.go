@@ -1,39 +1,58 @@
 package benchmark
 
 import (
-	"fmt"
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tula-eval/tula/shared/internal/input"
-	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // This file decides, from names alone, what each file of a folder is for.
 
-// layout sorts the names of the files that are directly in one folder.
+// layout sorts the names of the files that are directly in one folder. All its lists are in name order.
 type layout struct {
 	settings, params string   // benchmark.json, and ULCA's params.json
-	references       []string // ref* and data.json
-	zips             []string // ref*.zip
+	references       []string // ref* and data.json, or those that the settings list
+	packed           []string // ref*.zip, and a page such as ref.md
 	sources          []string // src* and source*
-	others           []string
+	resources        []string // the side files that are known by their names
+	others, zips     []string
+	// misnamed lists the files that look like benchmark.json, and are not it.
+	misnamed []string
 }
 
-// layoutOf ignores the names that have a slash. All its lists are in name order.
-func layoutOf(names []string) (l layout) {
+var likeSettings = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(copy of )?benchmarks?\b.*\.(json[c5]?|ya?ml|toml)\b|^benchmark[_.]\w+\.json$|^benchmark_\w+\.json\.txt$`)
+})
+
+// layoutOf ignores the names that have a slash, and the side files that the settings name.
+func layoutOf(names []string, s settings.Settings) (l layout) {
+	named := sideFiles(s)
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		switch lower := strings.ToLower(name); {
-		case strings.Contains(name, "/") || input.Skipped(name):
-		case strings.HasPrefix(lower, "ref") && input.IsZip(name):
-			l.zips = append(l.zips, name)
-		case isDocument(name):
-		case lower == "benchmark.json":
+		lower := strings.ToLower(name)
+		switch extension := path.Ext(lower); {
+		case strings.Contains(name, "/") || input.Skipped(name) || slices.Contains(named, name):
+		case slices.Contains(s.References, name):
+			l.references = append(l.references, name)
+		case lower == "benchmark.json" && l.settings == "":
 			l.settings = name
 		case lower == "params.json":
 			l.params = name
-		case strings.HasPrefix(lower, "ref") || strings.TrimSuffix(lower, ".gz") == "data.json":
+		case strings.Contains(lower, "benchmark") && likeSettings().MatchString(lower):
+			l.misnamed = append(l.misnamed, name)
+		case input.KindOf(name) != "" && !input.IsDocument(name):
+			l.resources = append(l.resources, name)
+		case strings.HasPrefix(lower, "ref") && extension == ".zip", lower == "ref.md", lower == "ref.html":
+			l.packed = append(l.packed, name)
+		case extension == ".zip":
+			l.zips = append(l.zips, name)
+		case input.IsDocument(name):
+		case s.References == nil && (strings.HasPrefix(lower, "ref") || strings.TrimSuffix(lower, ".gz") == "data.json"):
 			l.references = append(l.references, name)
 		case strings.HasPrefix(lower, "src") || strings.HasPrefix(lower, "source"):
 			l.sources = append(l.sources, name)
@@ -41,38 +60,50 @@ func layoutOf(names []string) (l layout) {
 			l.others = append(l.others, name)
 		}
 	}
+	if l.settings != "" { // Beside the real one, a backup or a file in another language is no mistake.
+		l.misnamed = slices.DeleteFunc(l.misnamed, input.IsDocument)
+	}
 	return l
 }
 
-// chosen returns the names of the references, or nil if the folder has none of its own.
-func (l layout) chosen() []string {
-	switch {
-	case l.references != nil:
-		return l.references
-	case len(l.others) == 1:
-		return l.others
+// sideFiles lists the files that the settings name, but for the references.
+func sideFiles(s settings.Settings) (names []string) {
+	for _, kind := range resourceKinds {
+		if _, name := cutColumns(kind, *resourceSetting(&s, kind)); name != "" {
+			names = append(names, name)
+		}
 	}
-	return l.zips
+	return names
+}
+
+// named returns the files whose names say that they are the references.
+func (l layout) named() []string {
+	if l.references != nil {
+		return l.references
+	}
+	return l.packed
+}
+
+// chosen returns the references of a folder that has no parts, or nil if it has none.
+func (l layout) chosen() []string {
+	for _, candidates := range [][]string{l.others, l.misnamed, l.zips} {
+		if l.named() == nil && candidates != nil {
+			if len(candidates) > 1 {
+				return nil
+			}
+			return candidates
+		}
+	}
+	return l.named()
 }
 
 // isPart reports whether a subfolder with this layout is a part of the benchmark.
-func (l layout) isPart() bool { return l.references != nil || l.zips != nil || l.settings != "" }
+func (l layout) isPart() bool { return l.named() != nil || l.settings != "" }
 
-// noReferences explains why chosen found none.
-func (l layout) noReferences() error {
-	if len(l.others) > 1 {
-		return problem.Errorf(problem.BadSettings,
-			"any of %s could be the references; start the name of each file of references with ref. "+
-				"If each file is a language, put it in a subfolder of its own, as in en-ta/ref.txt", list(l.others))
-	}
-	return problem.Errorf(problem.NoReferences, "the benchmark's folder has no references; add a file whose name starts with ref, such as ref.txt")
-}
-
-// used lists the files that a score may depend on. benchmark.json can name any
-// file as the equivalents, so beside it all the other files count.
+// used lists the files that a score may depend on.
 func (l layout) used() []string {
-	names := slices.Concat(l.references, l.sources, []string{l.settings, l.params})
-	if l.references == nil || l.settings != "" {
+	names := slices.Concat(l.named(), l.sources, l.resources, l.misnamed, []string{l.settings, l.params})
+	if l.named() == nil {
 		names = slices.Concat(names, l.others, l.zips)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
@@ -80,41 +111,54 @@ func (l layout) used() []string {
 
 // MayHaveParts reports whether a folder's subfolders matter, given the names of
 // the files that are directly in it. If not, there is no need to list them.
-func MayHaveParts(names []string) bool {
-	l := layoutOf(names)
-	return l.chosen() == nil || l.references == nil && l.settings != ""
+func MayHaveParts(names []string, s settings.Settings) bool { return layoutOf(names, s).named() == nil }
+
+// HasNamedReferences reports whether any of a folder's files is called ref* or data.json.
+func HasNamedReferences(names []string) bool {
+	return layoutOf(names, settings.Settings{}).references != nil
 }
 
-// HasNamedReferences reports whether a folder has ref* or data.json files. Then only
-// the equivalents, and the files whose names start with one of [NamePrefixes], matter.
-func HasNamedReferences(names []string) bool { return layoutOf(names).references != nil }
-
-// NamePrefixes lists, in lower case, how the names that have a fixed meaning start.
-func NamePrefixes() []string {
-	return []string{"benchmark.json", "data.json", "params.json", "ref", "source", "src"}
-}
-
-// Used returns, in name order, those files of a benchmark's folder that a score
-// may depend on. A name is a path inside the folder, such as en-ta/ref.txt.
-func Used(names []string) []string {
-	used := layoutOf(names).used()
-	if MayHaveParts(names) {
+// Used returns, in name order, those files of a benchmark's folder that a score may depend on,
+// given the settings in its benchmark.json. A name is a path inside the folder, such as en-ta/ref.txt.
+func Used(names []string, s settings.Settings) []string {
+	used := layoutOf(names, s).used()
+	for _, name := range sideFiles(s) {
+		if slices.Contains(names, name) && MayBeUsed(name) {
+			used = append(used, name)
+		}
+	}
+	if MayHaveParts(names, s) {
 		for folder, inside := range subfolders(names) {
-			if l := layoutOf(inside); l.isPart() {
-				for _, name := range l.used() {
+			l := layoutOf(inside, settings.Settings{References: s.References})
+			files := l.used()
+			if l.settings != "" { // A part's settings may name any of its files.
+				files = slices.DeleteFunc(inside, func(name string) bool { return strings.Contains(name, "/") })
+			} else if !l.isPart() {
+				files = []string{firstData(inside)}
+			}
+			for _, name := range files {
+				if name != "" {
 					used = append(used, folder+"/"+name)
 				}
 			}
 		}
 	}
 	slices.Sort(used)
-	return used
+	return slices.Compact(used)
 }
 
 // MayBeUsed reports whether a file with this path inside a benchmark's folder
 // could ever be among the [Used] ones.
-func MayBeUsed(name string) bool {
-	return strings.Count(name, "/") <= 1 && !input.Skipped(name) && len(layoutOf([]string{path.Base(name)}).used()) > 0
+func MayBeUsed(name string) bool { return !input.Skipped(name) }
+
+// firstData returns the first of a subfolder's files that could hold references, or "".
+func firstData(names []string) (first string) {
+	for _, name := range names {
+		if (!input.IsDocument(name) || input.IsZip(name)) && input.KindOf(name) == "" {
+			first = min(cmp.Or(first, name), name)
+		}
+	}
+	return first
 }
 
 // subfolders groups the paths by their first step, and takes that step off.
@@ -126,34 +170,4 @@ func subfolders(names []string) map[string][]string {
 		}
 	}
 	return folders
-}
-
-// isDocument reports whether a file is something that people keep beside the
-// data, such as a README or a script. A backup of ref.txt is one too, so that it
-// does not count as a second reference.
-func isDocument(name string) bool {
-	name = strings.ToLower(path.Base(name))
-	switch path.Ext(name) {
-	case ".md", ".rst", ".html", ".doc", ".docx", ".py", ".sh", ".ipynb", ".log", ".yaml", ".yml",
-		".zip", ".tar", ".tgz", ".md5", ".sha256", ".bak", ".old", ".orig", ".swp", ".tmp":
-		return true
-	}
-	switch strings.TrimSuffix(name, ".txt") {
-	case "readme", "license", "licence", "copying", "notice", "changelog":
-		return true
-	}
-	return strings.HasSuffix(name, ".tar.gz")
-}
-
-// list quotes the first few names.
-func list(names []string) string {
-	const most = 8
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -6,10 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -17,104 +15,151 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// System is one system's predictions, joined to a benchmark's references. A job
-// for a neural metric stores it as JSON.
-type System struct {
-	Name string `json:"name"`
-	// Parts lists all of the benchmark's parts, in name order. A plain benchmark has
-	// one, whose name is empty.
-	Parts []Part `json:"parts,omitempty"`
-	// Digest and Warnings are those of the parts together.
-	Digest   input.Digest      `json:"digest,omitzero"`
-	Warnings []problem.Warning `json:"warnings,omitempty"`
-}
-
-// Segments counts the segments of all parts.
-func (s System) Segments() (n int) {
-	for _, c := range s.Corpora() {
-		n += len(c.Segments)
-	}
-	return n
-}
-
-// Corpora lists the corpus of each part that has one.
-func (s System) Corpora() (all []*input.Corpus) {
-	for _, part := range s.Parts {
-		if part.Corpus != nil {
-			all = append(all, part.Corpus)
-		}
-	}
-	return all
-}
-
-// Part is a system's predictions for one part. If it has neither a Corpus nor an
-// Error, the system gave no predictions for the part.
-type Part struct {
-	Name string `json:"name"`
-	// Settings are the benchmark's, with the part's own laid over them.
-	Settings settings.Settings `json:"settings"`
-	Corpus   *input.Corpus     `json:"corpus,omitempty"`
-	Error    *problem.Error    `json:"error,omitempty"`
-}
-
-// Load reads the references and one system's predictions, which are a file, a zip
-// or a folder. An error in one part is kept in that part, and is not returned.
+// Load reads one system's predictions, which are a file, a zip or a folder, and joins
+// them to the references. An error in a named part is kept in that part, and is not returned.
 func (b *Benchmark) Load(ctx context.Context, predictions input.File) (System, error) {
-	system := System{Name: predictions.Name}
-	if !b.HasParts() {
-		in := b.inputs(b.whole)
-		in.References, in.Predictions = alike(in.References, predictions), predictions
-		c, err := input.Load(ctx, in)
-		if system.Parts = []Part{{Settings: b.Settings, Corpus: c}}; c != nil {
-			system.Digest = c.Predictions
-		}
-		if cause := problem.As(err); cause != nil {
-			err = problem.Errorf(cause.Code, "%s%s", cause.Message, b.hint)
-		}
-		return system, err
+	parts, err := b.references(ctx)
+	if err == nil {
+		predictions, err = b.Unpack(ctx, predictions)
 	}
-	d, err := b.divide(ctx, predictions)
 	if err != nil {
-		return system, err
+		return System{Name: predictions.Name}, err
 	}
-	if system.Digest = d.digest; d.unknown != nil {
-		system.Warnings = append(system.Warnings, problem.Warnf(problem.ExtraParts,
-			"%s has %s, which no part of the benchmark is named for and which was not scored; check the names", predictions.Name, list(d.unknown)))
+	d, err := divide(ctx, parts, predictions)
+	if err != nil {
+		return System{Name: predictions.Name}, err
 	}
-	err = system.loadParts(d, func(p input.Part) (*input.Corpus, error) {
-		p.Inputs.References = alike(p.Inputs.References, p.Inputs.Predictions)
-		return input.Load(ctx, p.Inputs)
-	})
-	if system.Digest.Name == "" {
-		system.Digest = system.digestOfParts(d.oneFile, b.NoDigests)
-	}
+	system, err := joinParts(ctx, predictions.Name, d)
+	system.Digest = digestOf(predictions, system.Corpora())
 	return system, err
 }
 
-// LoadLists joins predictions from a request to the references, by position. Each
-// prediction is a list of candidates. The lists are keyed by part, or by "" if the
-// benchmark has no parts.
-func (b *Benchmark) LoadLists(ctx context.Context, lists map[string][][]string) (system System, err error) {
-	if list, whole := lists[""]; whole != !b.HasParts() || whole && len(lists) > 1 {
-		return system, problem.Errorf(problem.BadRequest,
-			"give the predictions part by part if the benchmark has parts, and as one list if it has none")
-	} else if whole {
-		c, err := input.LoadList(ctx, b.inputs(b.whole), list)
-		system.Parts = []Part{{Settings: b.Settings, Corpus: c}}
-		return system, err
+// references returns the parts with their own files read, and without predictions.
+func (b *Benchmark) references(ctx context.Context) ([]input.Part, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.read != nil {
+		return slices.Clone(b.read), nil
 	}
-	d, err := b.referenceParts(ctx)
+	if err := b.Settings.Check(); err != nil {
+		return nil, err
+	}
+	parts, sources := make([]input.Part, len(b.parts)), input.Sources{}
+	for i, files := range b.parts {
+		p := &parts[i]
+		*p = input.Part{Name: files.name, Task: b.Task, Settings: settings.Overlay(b.Settings, files.own), Limits: b.Limits, Err: files.err}
+		if p.Err == nil {
+			if err := keep(p, p.ReadReferences(ctx, files.Files, sources)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	b.read = parts
+	return slices.Clone(parts), nil
+}
+
+// keep leaves a mistake in one part with that part, so that the others are still scored.
+// It returns an error that is transient, or is the whole benchmark's.
+func keep(p *input.Part, err error) error {
+	if cause := problem.As(err); cause != nil && p.Name != "" {
+		p.Err = cause
+		return nil
+	}
+	return err
+}
+
+// joinParts makes each part's rows into segments.
+func joinParts(ctx context.Context, name string, d input.Division) (System, error) {
+	system := System{Name: name}
+	if d.Unknown != nil {
+		system.Warnings = append(system.Warnings, problem.Warnf(problem.ExtraParts,
+			"%s has %s, which no part of the benchmark is named for and which was not scored; check the names", name, problem.List(d.Unknown, problem.Own)))
+	}
+	var joined []*input.Corpus
+	for _, p := range d.Parts {
+		part := Part{Name: p.Name, Settings: p.Settings}
+		if p.Err == nil && p.HasPredictions() {
+			var err error
+			if part.Corpus, err = p.Corpus(); keep(&p, err) != nil {
+				return system, err
+			}
+		}
+		c := part.Corpus
+		if c == nil && p.HasReferences() {
+			if c, _ = p.WithoutPredictions().Corpus(); c != nil { // The part's own error says what is wrong.
+				part.References = c.Segments
+			}
+		}
+		if c != nil {
+			joined = append(joined, c)
+		}
+		part.Error = p.Err
+		system.Parts = append(system.Parts, part)
+	}
+	if len(joined) == len(d.Parts) {
+		if err := checkConditions(joined); err != nil {
+			return system, err
+		}
+	}
+	return system, ctx.Err()
+}
+
+// checkConditions refuses a condition of the setting where whose value no part has. It is likely to be misspelt.
+func checkConditions(parts []*input.Corpus) error {
+	for _, condition := range parts[0].Unmet {
+		if !slices.ContainsFunc(parts, func(c *input.Corpus) bool { return !slices.Contains(c.Unmet, condition) }) {
+			return problem.Errorf(problem.BadSettings, "no row of the references has the value in %s; correct it in %s",
+				problem.Quote(condition, problem.Own), settings.Name("where"))
+		}
+	}
+	return nil
+}
+
+// digestOf returns the digest of the zip or the one file that the parts came from. A folder
+// with a file for each part gets the SHA-256 of the lines that sha256sum prints for those.
+func digestOf(predictions input.File, parts []*input.Corpus) input.Digest {
+	switch {
+	case predictions.Archive.Name != "" || parts == nil:
+		return predictions.Archive
+	case predictions.Members == nil || strings.HasPrefix(parts[0].Predictions.Name+"/", predictions.Name+"/"):
+		return parts[0].Predictions
+	case parts[0].Predictions.SHA256 == "":
+		return input.Digest{}
+	}
+	lines := sha256.New()
+	for _, c := range parts {
+		fmt.Fprintf(lines, "%s  %s\n", c.Predictions.SHA256, c.Predictions.Name)
+	}
+	return input.Digest{Name: predictions.Name, SHA256: hex.EncodeToString(lines.Sum(nil))}
+}
+
+// LoadLists joins predictions from a request to the references, by position. Each
+// prediction is a list of candidates. The lists are keyed by the name of their part.
+func (b *Benchmark) LoadLists(ctx context.Context, lists map[string][][]string) (System, error) {
+	if _, whole := lists[""]; whole == b.HasParts() || whole && len(lists) > 1 {
+		return System{}, problem.Errorf(problem.BadRequest,
+			"give the predictions part by part if the benchmark has parts, and as one list if it has none")
+	}
+	parts, err := b.references(ctx)
+	if err == nil {
+		parts, err = named(parts)
+	}
 	if err != nil {
-		return system, err
+		return System{}, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		i := slices.Index(d.names(), name)
-		if i < 0 {
-			return system, problem.Errorf(problem.BadRequest, "%.80q is not a part of the benchmark; its parts are %s", name, list(d.names()))
+		i, found := slices.BinarySearch(namesOfParts(parts), name)
+		if !found {
+			return System{}, problem.Errorf(problem.BadRequest, "%s is not a part of the benchmark; its parts are %s",
+				problem.Quote(name, problem.Own), problem.List(namesOfParts(parts), problem.Own))
 		}
-		d.parts[i].Missing = false
+		if p := &parts[i]; p.Err == nil {
+			if err := keep(p, p.SetPredictions(lists[name])); err != nil {
+				return System{}, err
+			}
+		}
 	}
-	return system, system.loadParts(d, func(p input.Part) (*input.Corpus, error) { return input.LoadList(ctx, p.Inputs, lists[p.Name]) })
+	return joinParts(ctx, "", input.Division{Parts: parts})
 }
 
 // Pairs is a system's segments in memory, already paired with their references.
@@ -123,113 +168,97 @@ type Pairs struct {
 	Segments []metrics.Segment
 	// Parts is nil, or gives the name of each segment's part.
 	Parts []string
-	// Fields gives each segment's value for the fields that groups are made by.
+	// Fields gives each segment's value for each field.
 	Fields map[string][]string
 }
 
-// FromPairs makes a system of segments in memory, under the limits that hold for files.
-func (b *Benchmark) FromPairs(p Pairs) (system System, err error) {
-	system.Name = p.Name
-	if p.Parts == nil || len(p.Segments) == 0 {
-		c, err := p.corpus()
-		system.Parts = []Part{{Settings: b.Settings, Corpus: c}}
-		return system, err
+// FromPairs makes a system of segments in memory, under the rules that hold for files.
+func (b *Benchmark) FromPairs(pairs Pairs) (System, error) {
+	ctx := context.Background() // Only side files are read.
+	parts, err := b.references(ctx)
+	if err == nil {
+		err = parts[0].SetSegments(ctx, pairs.Segments, pairs.Fields)
 	}
-	if len(p.Parts) != len(p.Segments) || slices.Contains(p.Parts, "") {
-		return system, problem.Errorf(problem.BadSettings, "some segments have no part; name a part for each of the %d segments, or for none", len(p.Segments))
+	d := input.Division{Parts: parts}
+	switch {
+	case err != nil:
+	case pairs.Parts != nil && (len(pairs.Parts) != len(pairs.Segments) || slices.Contains(pairs.Parts, "")):
+		err = problem.Errorf(problem.BadSettings, "some segments have no part; name a part for each of the %d segments, or for none", len(pairs.Segments))
+	case pairs.Parts != nil || b.HasParts():
+		d, err = parts[0].Split(pairs.Parts)
 	}
-	parts := map[string]*Pairs{}
-	for i, name := range p.Parts {
-		if parts[name] == nil {
-			parts[name] = &Pairs{Fields: map[string][]string{}}
-		}
-		part := parts[name]
-		part.Segments = append(part.Segments, p.Segments[i])
-		for field, values := range p.Fields {
-			part.Fields[field] = append(part.Fields[field], values[i])
-		}
-	}
-	if len(parts) > maxParts {
-		return system, errTooManyParts
-	}
-	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		c, err := parts[name].corpus()
-		system.Parts = append(system.Parts, Part{Name: name, Settings: b.Settings, Corpus: c, Error: problem.As(err)})
-	}
-	return system, nil
-}
-
-func (p Pairs) corpus() (*input.Corpus, error) {
-	for i, s := range p.Segments {
-		if slices.ContainsFunc(slices.Concat(s.References, s.Predictions, []string{s.Source}), func(text string) bool { return !utf8.ValidString(text) }) {
-			return nil, problem.Errorf(problem.BadEncoding, "segment %d has a text that is not UTF-8; decode it first", i+1)
-		}
-	}
-	c, err := input.FromSegments(p.Segments)
 	if err != nil {
-		return nil, err
+		return System{Name: pairs.Name}, err
 	}
-	c.Fields = p.Fields
-	if c.Sources == nil && slices.ContainsFunc(p.Segments, func(s metrics.Segment) bool { return s.Source != "" }) {
-		for _, s := range p.Segments {
-			c.Sources = append(c.Sources, s.Source)
+	return joinParts(ctx, pairs.Name, d)
+}
+
+// Arrived says how many of the files that a system needs are in its folder, from their
+// names alone. That is one for each page or recording, or else one for each part.
+func (b *Benchmark) Arrived(ctx context.Context, folder input.File) (have, want int, err error) {
+	declared, err := b.references(ctx)
+	if err == nil {
+		folder, err = b.Unpack(ctx, folder)
+	}
+	if err != nil {
+		return 0, 0, err
+	}
+	parts, err := named(declared)
+	if err != nil {
+		return 0, 0, err
+	}
+	shares, _ := shareByName(folder.Members, namesOfParts(parts))
+	if len(shares) == 0 {
+		have, want = input.Arrived(folder, declared...)
+		return have, want, nil
+	}
+	for _, p := range parts {
+		var files input.File
+		for _, m := range shares[p.Name] {
+			files.Members = append(files.Members, m.File)
+		}
+		some, all := input.Arrived(files, p)
+		have, want = have+some, want+all
+	}
+	return have, want, nil
+}
+
+// Outline is what a team can know of a benchmark without its references.
+type Outline struct {
+	Task     string
+	Settings settings.Settings
+	// Segments gives each part's number of segments, or 0 if that is unknown. It is
+	// nil if not even the parts are known.
+	Segments map[string]int
+}
+
+// Check takes predictions through all the steps that need no references, and returns the first mistake.
+func (o Outline) Check(ctx context.Context, predictions input.File) error {
+	predictions, err := input.Limits{NoDigests: true}.Unpack(ctx, predictions)
+	if err != nil {
+		return err
+	}
+	whole := input.Part{Task: o.Task, Settings: o.Settings, Limits: input.Limits{NoDigests: true}, Unseen: true}
+	var parts []input.Part
+	for _, name := range slices.Sorted(maps.Keys(o.Segments)) {
+		p := whole
+		p.Name, p.Segments = name, o.Segments[name]
+		parts = append(parts, p)
+	}
+	if o.Segments == nil && len(predictions.Members) > 1 {
+		return nil // It is not known whether the files are parts or segments.
+	} else if o.Segments == nil {
+		parts = append(parts, whole)
+	}
+	d, err := divide(ctx, parts, predictions)
+	if err != nil {
+		return err
+	}
+	system, err := joinParts(ctx, predictions.Name, d)
+	for _, part := range system.Parts {
+		if part.Error != nil {
+			return problem.At("the part "+part.Name, part.Error)
 		}
 	}
-	return c, nil
-}
-
-func (b *Benchmark) inputs(r references) input.Inputs {
-	return input.Inputs{
-		Task: b.Task, References: r.files, Source: r.source, Settings: settings.Overlay(b.Settings, r.own),
-		MaxBytes: b.MaxBytes, Budget: b.Budget, NoDigests: b.NoDigests,
-	}
-}
-
-// alike handles a folder that holds one page or recording. Such a folder of
-// references reads as one ordinary file, unless the predictions are a folder with
-// one file of the same name. Then both are one segment.
-func alike(references []input.File, predictions input.File) []input.File {
-	stem := func(f input.File) string {
-		name, _, _ := strings.Cut(path.Base(f.Name), ".")
-		return strings.TrimSuffix(name, "-gt")
-	}
-	if len(references) != 1 || references[0].Members != nil || len(predictions.Members) != 1 || stem(references[0]) != stem(predictions.Members[0]) {
-		return references
-	}
-	member := references[0]
-	member.Name = path.Base(member.Name)
-	return []input.File{{Name: references[0].Name, Members: []input.File{member}}}
-}
-
-// loadParts fills in s.Parts. It stops only at a transient error.
-func (s *System) loadParts(d *division, load func(input.Part) (*input.Corpus, error)) error {
-	for _, p := range d.parts {
-		part := Part{Name: p.Name, Settings: p.Inputs.Settings, Error: d.errors[p.Name]}
-		if part.Error == nil && !p.Missing {
-			var err error
-			part.Corpus, err = load(p)
-			if part.Error = problem.As(err); err != nil && part.Error == nil {
-				return err
-			}
-		}
-		s.Parts = append(s.Parts, part)
-	}
-	return nil
-}
-
-// digestOfParts returns the digest of the one file that the parts came from. A
-// folder gets the SHA-256 of the lines that sha256sum prints for the parts' files.
-func (s *System) digestOfParts(oneFile, noDigests bool) input.Digest {
-	lines := sha256.New()
-	for _, part := range s.Parts {
-		if c := part.Corpus; c != nil && oneFile {
-			return c.Predictions
-		} else if c != nil {
-			fmt.Fprintf(lines, "%s  %s\n", c.Predictions.SHA256, c.Predictions.Name)
-		}
-	}
-	if oneFile || noDigests {
-		return input.Digest{}
-	}
-	return input.Digest{Name: s.Name, SHA256: hex.EncodeToString(lines.Sum(nil))}
+	return err
 }

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 )
@@ -21,22 +22,29 @@ type Paths struct {
 	FS fs.FS
 	// References is any number of files, any number of patterns, or one folder.
 	References []string
-	// Source is a file or a pattern, and Equivalents a file. Both may be empty.
-	Source, Equivalents string
-	// Predictions has a file, a zip, a folder or a pattern for each system.
+	// Source is a file or a pattern, or is empty.
+	Source string
+	// Predictions has a file, a zip, a folder or a pattern for each system, perhaps
+	// after NAME=. A pattern that holds {system} stands for several.
 	Predictions []string
 }
 
 // Open finds the references, and lays the given settings over those of a folder.
-func (p Paths) Open(task string, settings settings.Settings) (b *Benchmark, err error) {
-	over := Overrides{Settings: settings}
-	if !isPattern(p.Source) {
-		if over.Source, err = p.optional(p.Source); err != nil {
+// The side files that those settings name are paths in the file system too.
+func (p Paths) Open(task string, given settings.Settings) (b *Benchmark, err error) {
+	over := Overrides{Settings: given, Resources: map[string]input.File{}}
+	if p.Source != "" && !isPattern(p.Source) {
+		file, err := p.File(p.Source)
+		if over.Source = &file; err != nil {
 			return nil, err
 		}
 	}
-	if over.Equivalents, err = p.optional(p.Equivalents); err != nil {
-		return nil, err
+	for _, kind := range resourceKinds {
+		if _, name := cutColumns(kind, *resourceSetting(&given, kind)); name != "" && !isPattern(name) {
+			if over.Resources[kind], err = p.File(name); err != nil {
+				return nil, err
+			}
+		}
 	}
 	switch folder := slices.IndexFunc(p.References, p.IsFolder); {
 	case folder >= 0 && len(p.References) > 1:
@@ -44,21 +52,13 @@ func (p Paths) Open(task string, settings settings.Settings) (b *Benchmark, err 
 	case folder >= 0:
 		b, err = p.openFolder(task, over)
 	default:
-		b = &Benchmark{Task: task}
-		if err = p.findReferences(b, settings.Format); err == nil {
-			err = b.override(over, nil)
-		}
+		b, err = p.openFiles(task, over)
 	}
-	if err == nil && isPattern(p.Source) {
-		err = p.findSources(b)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && len(p.Predictions) > 1 {
-		b.whole.keep()
-		for i := range b.parts {
-			b.parts[i].keep()
-		}
-	}
-	return b, err
+	p.findLonePage(b)
+	return b, p.findSideFiles(b, given)
 }
 
 func (p Paths) openFolder(task string, over Overrides) (*Benchmark, error) {
@@ -67,78 +67,73 @@ func (p Paths) openFolder(task string, over Overrides) (*Benchmark, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := Folder{Task: task, Name: info.Name(), Place: dir, segmentFiles: true}
-	if folder.Files, err = p.walk(dir, "", 0); err == nil && !HasNamedReferences(namesOf(folder.Files)) {
+	folder := Folder{Task: task, Name: info.Name(), Place: dir, Pages: true}
+	folder.Files, err = p.walk(dir, "", 0)
+	top := layoutOf(namesOf(folder.Files), settings.Settings{})
+	if err == nil && (top.named() == nil || top.settings != "") {
 		folder.Files, err = p.walk(dir, "", maxDepth)
 	}
 	if err != nil {
 		return nil, err
 	}
 	b, err := Open(folder, over)
-	if cause := problem.As(err); cause != nil && cause.Code == problem.BadSettings && len(layoutOf(namesOf(folder.Files)).others) > 1 && !takesFolders(task, "") {
+	if cause := problem.As(err); cause != nil && strings.HasSuffix(cause.Message, subfolderAdvice) && !input.TakesPages(task, "") {
 		err = problem.Errorf(cause.Code, "%s, or name the files by a pattern, as in --ref '%s'. If each file is one segment, use --format whole",
-			cause.Message, path.Join(dir, placeholder+".txt"))
+			cause, path.Join(dir, partMark+".txt"))
 	}
 	return b, err
 }
 
-func (p Paths) findReferences(b *Benchmark, format string) error {
+// openFiles opens a benchmark that is not a folder.
+func (p Paths) openFiles(task string, over Overrides) (b *Benchmark, err error) {
+	b = &Benchmark{Task: task, parts: []partFiles{{}}}
 	switch {
 	case slices.ContainsFunc(p.References, isPattern):
-		return p.findParts(b, takesFolders(b.Task, format))
+		b.parts, err = p.findParts(input.TakesPages(task, over.Settings.Format))
 	case len(p.References) == 0 && slices.ContainsFunc(p.Predictions, isPattern):
-		return p.partsOfPredictions(b)
-	}
-	for _, name := range p.References {
-		file, err := p.find(name, problem.NoReferences)
-		if err != nil {
-			return err
+		b.parts, err = p.partsOfPredictions()
+	default:
+		for _, name := range p.References {
+			file, err := p.find(name, problem.NoReferences)
+			if err != nil {
+				return nil, err
+			}
+			b.parts[0].References = append(b.parts[0].References, file)
 		}
-		b.whole.files = append(b.whole.files, file)
+		err = b.unpack(over.Settings, false)
 	}
-	return nil
+	if err != nil {
+		return nil, err
+	}
+	return b, b.override(over)
 }
 
-// Find returns the predictions that one of p.Predictions names.
-func (p Paths) Find(b *Benchmark, name string) (input.File, error) {
-	if !isPattern(name) {
-		return p.find(name, problem.NotFound)
+// findLonePage handles references that are one page or recording. They read as an
+// ordinary file, unless the first system is a folder with one file of the same name.
+func (p Paths) findLonePage(b *Benchmark) {
+	references := b.parts[0].References
+	if b.HasParts() || len(references) != 1 || references[0].Members != nil || len(p.Predictions) == 0 {
+		return
 	}
-	if !b.HasParts() {
-		return input.File{}, problem.Errorf(problem.BadSettings,
-			"%s holds %s, but the references have no parts; put %[2]s in the path of the references too", name, placeholder)
-	}
-	matches, err := p.expand(name, problem.NotFound)
-	if err != nil {
-		return input.File{}, err
-	}
-	// The matches become a folder with a subfolder for each part.
-	folder := input.File{Name: p.Name(name)}
-	for _, part := range slices.Sorted(maps.Keys(matches)) {
-		for _, match := range matches[part] {
-			file, err := p.find(match, problem.NotFound)
-			if err != nil {
-				return input.File{}, err
-			}
-			members := file.Members
-			if file.Name = path.Base(match); members == nil {
-				members = []input.File{file}
-			}
-			for _, m := range members {
-				m.Name = part + "/" + m.Name
-				folder.Members = append(folder.Members, m)
-			}
+	page := references[0]
+	page.Name = path.Base(page.Name)
+	if _, first := p.cutName(p.Predictions[0]); p.IsFolder(first) {
+		if files, _ := p.walk(first, "", maxDepth); len(files) == 1 && format.Stem(path.Base(files[0].Name)) == format.Stem(page.Name) {
+			references[0] = input.File{Name: references[0].Name, Members: []input.File{page}}
 		}
 	}
-	return folder, nil
 }
 
 // Name is what results and messages call a file or a folder. It is the last step
 // of the path, as in the bucket, unless another input ends with the same step.
+// A system that was given as NAME=PATH has that name.
 func (p Paths) Name(name string) string {
+	if given, _ := p.cutName(name); given != "" {
+		return given
+	}
 	base := path.Base(name)
 	for _, other := range slices.Concat(p.References, p.Predictions, []string{p.Source}) {
-		if other != "" && path.Base(other) == base && path.Clean(other) != path.Clean(name) {
+		if _, other = p.cutName(other); other != "" && path.Base(other) == base && path.Clean(other) != path.Clean(name) {
 			return name
 		}
 	}
@@ -160,15 +155,6 @@ func (p Paths) File(name string) (input.File, error) {
 		return input.File{}, problem.Errorf(problem.BadFormat, "%s is a folder; name a file in it", name)
 	}
 	return p.find(name, problem.NotFound)
-}
-
-// optional returns nil for an empty path.
-func (p Paths) optional(name string) (*input.File, error) {
-	if name == "" {
-		return nil, nil
-	}
-	file, err := p.File(name)
-	return &file, err
 }
 
 // find returns a file or a folder. absent is the code to give if it is not there.
@@ -225,12 +211,4 @@ func (p Paths) walk(dir, prefix string, depth int) (files []input.File, err erro
 		}
 	}
 	return files, nil
-}
-
-func namesOf(files []input.File) []string {
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = file.Name
-	}
-	return names
 }

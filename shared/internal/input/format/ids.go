@@ -77,13 +77,22 @@ func BaseName(id string) string {
 	return base
 }
 
-// FileID returns a path without its extensions and without "-gt". An extension
-// starts with a letter, so "talk.1.txt" and "talk.2.txt" stay apart.
+// FileID returns a path without its last extension, without any known ones before
+// that, and without "-gt". So "meet.left.gt.txt" gives "meet.left".
 func FileID(name string) string {
+	return withoutExtensions(name, func(extension string) bool { return extension == path.Ext(name) || IsExtension(extension) })
+}
+
+// Stem returns a path without any of its extensions, and without "-gt".
+func Stem(name string) string { return withoutExtensions(name, func(string) bool { return true }) }
+
+// withoutExtensions takes extensions off for as long as they pass a test. An extension
+// starts with a letter, so "talk.1.txt" and "talk.2.txt" stay apart.
+func withoutExtensions(name string, pass func(extension string) bool) string {
 	for {
 		extension := path.Ext(name)
 		rest := strings.TrimSuffix(name, extension)
-		if len(extension) < 2 || !isASCIILetter(rune(extension[1])) || rest == "" || strings.HasSuffix(rest, "/") {
+		if len(extension) < 2 || !isASCIILetter(rune(extension[1])) || rest == "" || strings.HasSuffix(rest, "/") || !pass(extension) {
 			break
 		}
 		name = rest

@@ -13,7 +13,7 @@ type track struct {
 	rows []int
 }
 
-// tracks groups timed rows by the id that name gives their span, whatever its case.
+// tracks groups rows by the id that name gives their span. The map's keys are in lower case.
 func (s *Records) tracks(name func(Span) string) (tracks []*track, byID map[string]*track) {
 	byID = map[string]*track{}
 	for row, span := range s.Spans {
@@ -26,7 +26,9 @@ func (s *Records) tracks(name func(Span) string) (tracks []*track, byID map[stri
 		t.rows = append(t.rows, row)
 	}
 	for _, t := range tracks {
-		slices.SortStableFunc(t.rows, func(a, b int) int { return cmp.Compare(s.Spans[a].Start, s.Spans[b].Start) })
+		if !slices.ContainsFunc(t.rows, func(row int) bool { return !s.Spans[row].Timed }) {
+			slices.SortStableFunc(t.rows, func(a, b int) int { return cmp.Compare(s.Spans[a].Start, s.Spans[b].Start) })
+		}
 	}
 	return tracks, byID
 }
@@ -52,24 +54,30 @@ func recordingOf(span Span) string { return span.Recording }
 
 func channelOf(span Span) string { return span.Recording + "_" + span.Channel }
 
-// ByRecording makes one row of each recording, or of each of its channels, from timed rows.
+// ByRecording makes one row of each recording, or of each of its channels. The rows that it merges become its turns.
 func (s *Records) ByRecording(byChannel bool) *Records {
 	name := recordingOf
 	if byChannel {
 		name = channelOf
 	}
-	merged := &Records{Origin: s.Origin, Role: s.Role, IDsIgnoreCase: true, IDsByPlace: true}
+	merged := &Records{Origin: s.Origin, Role: s.Role, IDsIgnoreCase: true, IDsByPlace: true, Multiline: true, Verbatim: s.Verbatim, Turns: s.Turns}
 	tracks, _ := s.tracks(name)
 	for _, t := range tracks {
 		var slots [][]string
-		for _, row := range t.rows {
+		extra := &Extra{Turns: s.turnsOf(t)}
+		scored := slices.DeleteFunc(slices.Clone(t.rows), func(row int) bool { return s.Spans[row].Ignored })
+		for _, row := range scored {
+			if own := s.Extra(row); own != nil {
+				extra.Keywords = append(extra.Keywords, own.Keywords...)
+			}
 			if row < len(s.Lattices) && s.Lattices[row] != nil {
 				slots = append(slots, s.Lattices[row]...)
 			} else if s.Lattices != nil {
 				slots = slices.AppendSeq(slots, slices.Chunk(strings.Fields(s.First(row)), 1))
 			}
 		}
-		merged.addAt(s.Line(t.rows[0]), s.wordsOf(t.rows))
+		merged.addAt(s.Line(t.rows[0]), strings.Join(s.textsOf(scored), "\n"))
+		merged.setExtra(extra)
 		if merged.IDs = append(merged.IDs, t.id); slots != nil {
 			merged.setLattice(slots)
 		}
@@ -89,18 +97,20 @@ func (s *Records) ByRecording(byChannel bool) *Records {
 	return merged
 }
 
-func (s *Records) wordsOf(rows []int) string {
+func (s *Records) textsOf(rows []int) []string {
 	texts := make([]string, len(rows))
 	for i, row := range rows {
 		texts[i] = s.First(row)
 	}
-	return joinLines(texts...)
+	return texts
 }
 
-// AlignWords deals timed words out to timed segments, as NIST's sclite does. A segment
-// takes the words whose middle comes before its end, and the last segment takes the rest.
-// Ignored segments are dropped with their words. Both results have the segments' ids.
-func AlignWords(segments, words *Records) (references, predictions *Records) {
+// AlignWords deals timed words out to timed segments. Ignored segments are dropped with
+// their words. Both results have the segments' ids.
+//
+// deal is called for each channel, with its segments and its words in the order of their
+// times. It returns the index of each word's segment.
+func AlignWords(segments, words *Records, deal func(segments, words []Turn) []int) (references, predictions *Records) {
 	// A recording with one channel in both files needs no agreement on what that is called.
 	several := segments.severalChannels()
 	maps.Copy(several, words.severalChannels())
@@ -110,43 +120,49 @@ func AlignWords(segments, words *Records) (references, predictions *Records) {
 		}
 		return recordingOf(span)
 	}
-	predictions = &Records{Origin: words.Origin, Role: words.Role, IDsIgnoreCase: true}
+	predictions = &Records{Origin: words.Origin, Role: words.Role, IDsIgnoreCase: true, Verbatim: true}
+	add := func(id string, rows []int) {
+		line := 1
+		if len(rows) > 0 {
+			line = words.Line(rows[0])
+		}
+		predictions.addAt(line, strings.Join(slices.DeleteFunc(words.textsOf(rows), IsBlank), " "))
+		predictions.IDs = append(predictions.IDs, id)
+	}
 	heard, heardByID := words.tracks(name)
 	tracks, known := segments.tracks(name)
 	group := slices.Repeat([]int32{-1}, segments.Len)
 	for _, t := range tracks {
-		spoken := heardByID[strings.ToLower(t.id)]
-		var left []int
+		spoken, shares := heardByID[strings.ToLower(t.id)], make([][]int, len(t.rows))
 		if spoken != nil {
-			left = spoken.rows
+			for word, place := range deal(segments.turnsOf(t), words.turnsOf(spoken)) {
+				shares[place] = append(shares[place], spoken.rows[word])
+			}
 		}
 		for i, row := range t.rows {
-			span, n := segments.Spans[row], 0
-			for n < len(left) && (i == len(t.rows)-1 || (words.Spans[left[n]].Start+words.Spans[left[n]].End)/2 < span.End) {
-				n++
+			if segments.Spans[row].Ignored {
+				continue
 			}
-			if !span.Ignored {
-				group[row] = 0
-				// A recording without any words is missing, unless there was nothing to hear.
-				if spoken != nil || IsBlank(segments.First(row)) {
-					line := 1
-					if n > 0 {
-						line = words.Line(left[0])
-					}
-					predictions.addAt(line, words.wordsOf(left[:n]))
-					predictions.IDs = append(predictions.IDs, segments.IDs[row])
-				}
+			// A recording without any words is missing, unless there was nothing to hear.
+			if group[row] = 0; spoken != nil || IsBlank(segments.First(row)) {
+				add(segments.IDs[row], shares[i])
 			}
-			left = left[n:]
 		}
 	}
 	for _, t := range heard {
 		if known[strings.ToLower(t.id)] == nil {
-			predictions.addAt(words.Line(t.rows[0]), words.wordsOf(t.rows))
-			predictions.IDs = append(predictions.IDs, t.id)
+			add(t.id, t.rows)
 		}
 	}
 	references = segments.Divide(group, 1)[0]
 	references.Spans = nil
 	return references, predictions
+}
+
+func (s *Records) turnsOf(t *track) []Turn {
+	turns := make([]Turn, len(t.rows))
+	for i, row := range t.rows {
+		turns[i] = Turn{s.Spans[row], s.First(row)}
+	}
+	return turns
 }

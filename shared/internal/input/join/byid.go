@@ -1,7 +1,6 @@
 package join
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,15 +11,24 @@ import (
 
 func (j *joiner) joinByID(base, other *format.Records) (pairing, error) {
 	base.Cut(base.Len - base.BlankTail)
+	order, err := pairIDs(base, other)
+	if err == nil && order != nil {
+		err = j.checkLeftOvers(base, other, order, describeID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return order, checkSources(base, other, order)
+}
+
+// pairIDs pairs equal ids, and then those that are left by their base names.
+func pairIDs(base, other *format.Records) (pairing, error) {
 	want, have := base.IDs, other.IDs
 	if base.IDsIgnoreCase || other.IDsIgnoreCase {
 		want, have = mapAll(want, strings.ToLower), mapAll(have, strings.ToLower)
 	}
 	if slices.Equal(want, have) {
-		if err := checkDistinct(base, want); err != nil {
-			return nil, err
-		}
-		return nil, checkSources(base, other, nil)
+		return nil, checkDistinct(base, want)
 	}
 	order, err := pairDistinct(base, other, want, have)
 	if err != nil {
@@ -28,7 +36,7 @@ func (j *joiner) joinByID(base, other *format.Records) (pairing, error) {
 	}
 	keys := []func(string) string{format.BaseName}
 	if base.IsFolder() || other.IsFolder() {
-		keys = []func(string) string{lastSteps(3), lastSteps(2), format.BaseName, lastSteps(1)}
+		keys = fileKeys
 	}
 	for _, key := range keys {
 		if row := order.pairUnique(want, have, key); row != unmatched {
@@ -37,10 +45,13 @@ func (j *joiner) joinByID(base, other *format.Records) (pairing, error) {
 				describeID(base, row), other.Name, message.IDField)
 		}
 	}
-	if err := j.checkLeftOvers(base, other, order, describeID); err != nil {
-		return nil, err
-	}
-	return order, checkSources(base, other, order)
+	return order, nil
+}
+
+// fileKeys lists the ever looser ways in which a file's name may match an id.
+var fileKeys = []func(string) string{
+	lastSteps(3, withoutKnownExtensions), lastSteps(2, withoutKnownExtensions), lastSteps(1, withoutKnownExtensions),
+	lastSteps(3, format.Stem), lastSteps(2, format.Stem), format.BaseName, lastSteps(1, format.Stem),
 }
 
 // pairDistinct pairs equal ids, and refuses an id that either file has twice.
@@ -65,11 +76,13 @@ func pairDistinct(base, other *format.Records, want, have []string) (pairing, er
 	return order, checkDistinct(other, have)
 }
 
-// lastSteps returns a key of a path's last n steps, without extensions.
-func lastSteps(n int) func(string) string {
+func withoutKnownExtensions(id string) string { return format.FileID(id + ".txt") }
+
+// lastSteps returns a key of a path's last n steps, with its end trimmed.
+func lastSteps(n int, trim func(string) string) func(string) string {
 	return func(id string) string {
 		steps := strings.Split(strings.ReplaceAll(id, `\`, "/"), "/")
-		return format.FileID(strings.Join(steps[max(0, len(steps)-n):], "/"))
+		return trim(strings.Join(steps[max(0, len(steps)-n):], "/"))
 	}
 }
 
@@ -79,9 +92,9 @@ func checkDistinct(s *format.Records, keys []string) error {
 	if !found {
 		return nil
 	}
-	earlier := fmt.Sprintf("on %s %d", s.Unit, s.Line(first))
+	earlier := problem.Phrase("on %s %d", s.Unit, s.Line(first))
 	if s.IsFolder() {
-		earlier = "that of " + s.Place(first)
+		earlier = problem.Phrase("that of %s", s.Place(first))
 	}
 	return s.ErrorAt(problem.DuplicateID, second,
 		"%s is also %s; keep one of the rows, or set %s to a field that differs, or to none to join rows by position",
@@ -90,41 +103,44 @@ func checkDistinct(s *format.Records, keys []string) error {
 
 // checkLeftOvers refuses, or warns of, the rows that found no partner. The
 // benchmark's own files must agree exactly.
-func (j *joiner) checkLeftOvers(base, other *format.Records, order pairing, describe func(*format.Records, int) string) error {
+func (j *joiner) checkLeftOvers(base, other *format.Records, order pairing, describe func(*format.Records, int) problem.Text) error {
 	missing, extra := order.leftOver(other.Len)
-	switch {
-	case len(missing) == base.Len:
-		// With no match at all, the references' columns may be the wrong way round, so only an id that looks like one is shown.
-		theirs := "another"
-		if base.IDs != nil && (base.IsFolder() || format.LooksLikeID(base.IDs[0])) {
-			theirs = describeID(base, 0)
-		}
-		ours := "one value"
-		if other.Len > 0 && (!other.Secret || other.IDs != nil && format.LooksLikeID(other.IDs[0])) {
-			ours = describe(other, 0)
-		}
+	if len(missing) == base.Len && other.Len > 0 {
 		return problem.Errorf(problem.SegmentMismatch,
 			"no row of %s matches one of %s: the first starts with %s and the second with %s; "+
 				"name a field that both share with %s, or set that to none to join rows by position",
-			other.Name, base.Name, ours, theirs, message.IDField)
+			other.Name, base.Name, describe(other, 0).Or("one value"), describe(base, 0).Or("another"), message.IDField)
+	}
+	if j.keep != nil {
+		missing = slices.DeleteFunc(missing, func(row int) bool { return !j.keep[row] })
+	}
+	rowOf := func(s *format.Records, row int) problem.Text {
+		return problem.Phrase("%s (%s)", describe(s, row), s.Place(row)).Or(problem.Phrase("the one at %s", s.Place(row)).String())
+	}
+	switch {
 	case other.Role != format.Prediction && len(missing) > 0:
 		return base.ErrorAt(problem.SegmentMismatch, missing[0], "%s is not in %s (%s in all); give both files the same rows",
 			describe(base, missing[0]), other.Name, message.Count(len(missing), "row"))
 	case other.Role != format.Prediction && len(extra) > 0:
 		return other.ErrorAt(problem.SegmentMismatch, extra[0], "%s is not in %s (%s in all); give both files the same rows",
 			describe(other, extra[0]), base.Name, message.Count(len(extra), "row"))
-	case len(missing) > 0 && !j.MissingAsEmpty:
+	case len(missing) > 0 && !j.missingAsEmpty():
 		return problem.Errorf(problem.SegmentMismatch,
-			"%s lacks %d of %s, starting with %s (%s); add them, or score them as empty with %s",
-			other.Name, len(missing), message.Count(base.Len, "prediction"), describe(base, missing[0]), base.Place(missing[0]), message.MissingEmpty)
+			"%s lacks %d of %s, starting with %s; add them, or score them as empty with %s",
+			other.Name, len(missing), message.Count(base.Len-j.out.Excluded, "prediction"), rowOf(base, missing[0]), message.MissingEmpty)
 	}
 	if len(missing) > 0 {
-		j.warnf(problem.MissingPredictions, "%s lacks %d of %s, starting with %s (%s); they were scored as empty",
-			other.Name, len(missing), message.Count(base.Len, "prediction"), describe(base, missing[0]), base.Place(missing[0]))
+		j.warnf(problem.MissingPredictions, "%s lacks %d of %s, starting with %s; they were scored as empty",
+			other.Name, len(missing), message.Count(base.Len-j.out.Excluded, "prediction"), rowOf(base, missing[0]))
 	}
 	if len(extra) > 0 {
-		j.warnf(problem.ExtraPredictions, "%s has %s with no reference, starting with %s (%s); they were not scored",
-			other.Name, message.Count(len(extra), "row"), describe(other, extra[0]), other.Place(extra[0]))
+		j.warnf(problem.ExtraPredictions, "%s has %s with no reference, starting with %s; they were not scored",
+			other.Name, message.Count(len(extra), "row"), rowOf(other, extra[0]))
 	}
 	return nil
+}
+
+// describeID names a row's id. A submitter reads it only from its own file.
+func describeID(s *format.Records, row int) problem.Text {
+	return problem.Phrase("the id %s", s.Quote(s.IDs[row])).Or("the row's id")
 }

@@ -1,9 +1,6 @@
 package join
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -36,18 +33,11 @@ func firstColumnIsText(s *format.Records) bool {
 		(most(s.IDs, format.HasSpace) || !most(texts, format.HasSpace))
 }
 
-// matchCounts cuts two files to the same number of rows, and may drop only blank lines at
-// their ends. A blank reference there is a segment only up to the last prediction that is
-// not blank, so that blank lines after the predictions cannot change a score.
+// matchCounts cuts two files to the same number of rows. It may drop only blank lines at their ends.
 func (j *joiner) matchCounts(base, other *format.Records) error {
 	n := min(base.Len, other.Len)
 	if base.Len-base.BlankTail > n || other.Len-other.BlankTail > n {
 		return j.countMismatch(base, other)
-	}
-	if other.Role == format.Prediction {
-		for n > max(1, base.Len-base.BlankTail) && !slices.ContainsFunc(other.Row(n-1), isFilled) {
-			n--
-		}
 	}
 	base.Cut(n)
 	other.Cut(n)
@@ -64,13 +54,16 @@ func (j *joiner) countMismatch(base, other *format.Records) error {
 	if (j.Task == task.ASR || j.Task == task.OCR) && (base.FormatGuessed || other.FormatGuessed) {
 		cure += ". If a file is one page or recording, whatever its line breaks, set " + message.Format + " to whole"
 	}
-	where := ""
+	if j.blankTail > 0 && other.Len-other.BlankTail > base.Len && other.Len-other.BlankTail <= base.Len+j.blankTail {
+		cure = "Blank lines at the end of the references are not segments. If they should be, put ids in both files"
+	}
+	var where problem.Text
 	switch row, found := partingRow(base.FirstTexts()[:base.Len-base.BlankTail], other.FirstTexts()[:other.Len-other.BlankTail]); {
 	case !found:
 	case row >= min(base.Len-base.BlankTail, other.Len-other.BlankTail):
-		where = fmt.Sprintf(" They agree up to row %d, where the shorter one ends.", row)
+		where = problem.Phrase(" They agree up to row %d, where the shorter one ends.", row)
 	default:
-		where = fmt.Sprintf(" They part at about row %d (%s).", row+1, other.Place(row))
+		where = problem.Phrase(" They stop matching at about row %d (%s).", row+1, other.Place(row))
 	}
 	return problem.Errorf(problem.SegmentMismatch, "%s has %s and %s has %d, but rows pair by position.%s %s",
 		other.Name, message.Count(other.Len, "row"), base.Name, base.Len, where, cure)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
+	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 // wordsOf returns what may be a file's source words: its sources, or the keys of a
@@ -33,6 +34,13 @@ func joinsByWord(base, other *format.Records) bool {
 
 func (j *joiner) joinByWord(base, other *format.Records) (pairing, error) {
 	base.Cut(base.Len - base.BlankTail)
+	for _, s := range []*format.Records{base, other} {
+		if s.JSON {
+			if err := checkDistinct(s, s.IDs); err != nil {
+				return nil, err
+			}
+		}
+	}
 	want, have := wordsOf(base), wordsOf(other)
 	if slices.Equal(want, have) {
 		return nil, nil
@@ -53,4 +61,9 @@ func looseWord(source string) string {
 		}
 		return unicode.ToLower(r)
 	}, source)
+}
+
+// describeWord names a row's source word, which serves as its id.
+func describeWord(s *format.Records, row int) problem.Text {
+	return problem.Phrase("the source word %s", s.Quote(wordsOf(s)[row])).Or("the row's source word")
 }

@@ -1,9 +1,9 @@
-// Package join pairs the rows of references, sources and predictions into segments.
+// Package join pairs the rows of references, sources and predictions into segments,
+// and divides rows among the parts of a benchmark.
 //
 // A believable score on rows that do not line up is worse than no score. So whatever
 // could be paired in two ways is refused, with the file, the line and the setting that
-// would settle it. Submitters see these messages and may not see the references, so no
-// message quotes a file of references, except for a well-formed id (describe.go).
+// would settle it.
 package join
 
 import (
@@ -12,44 +12,96 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// Files is the rows of one system's inputs. [Join] and [Split] change the structs, but not what their slices hold.
+// Files is the rows of one part of a benchmark, and of one system's predictions
+// for it. Any of them may be nil. No function of this package changes them.
 type Files struct {
-	References []*format.Records
-	// Source is nil if there is no file of sources.
+	References          []*format.Records
 	Source, Predictions *format.Records
+	// UEM lists the spans of each recording that are scored, and Keywords the words that matter most.
+	UEM      UEM
+	Keywords *metrics.Keywords
+
+	// warnings are about the whole files that these rows were divided from. One part has them.
+	warnings []problem.Warning
+	// usedUEM is set once the UEM has been applied to timed rows.
+	usedUEM bool
+	// settled is set in a part of files whose kind of rows was decided before they were divided.
+	settled bool
 }
 
-// Options is the settings that bear on a join.
+// Options is what bears on a join, beside the files.
 type Options struct {
 	Task string
-	// IDField is the name of the field of ids, [format.NoIDField] or empty.
-	IDField string
-	// MissingAsEmpty scores a prediction that is not there as an empty one.
-	MissingAsEmpty bool
-	// By names the fields whose values make groups.
-	By []string
+	settings.Settings
 }
 
-// Result is the joined rows, in the order of the first references.
-type Result struct {
-	Segments []metrics.Segment
-	// IDs, Sources and each list in Fields have one entry for each segment, or are nil.
-	IDs, Sources []string
-	Fields       map[string][]string
-	// ReferenceCount is the most references that a segment has.
-	ReferenceCount int
-	Warnings       []problem.Warning
+func (o Options) missingAsEmpty() bool { return o.Missing == "empty" }
+
+// Joined is the segments, in the order of the first references. Its fields are those of a corpus in package input.
+type Joined struct {
+	Segments                   []metrics.Segment
+	IDs, Sources, Unmet        []string
+	PredictedIDs, Conversation bool
+	Fields                     map[string][]string
+	Units                      []Field
+	Excluded, ReferenceCount   int
+	Warnings                   []problem.Warning
+
+	// Files holds the rows as they were paired: Kaldi text has its ids, and turns are merged.
+	Files Files
+	// rows leads from each segment to its rows in the first references and in the predictions.
+	rows [2]joined
+}
+
+// Place names the row of a segment's references or prediction, for a message.
+func (j *Joined) Place(role format.Role, segment int) problem.Text {
+	file := j.rows[role]
+	if row := file.order.at(segment); row != unmatched {
+		return problem.Phrase("%s", file.Place(row))
+	}
+	return problem.Phrase("%s", file.Name)
+}
+
+// Field is a named value for each segment.
+type Field struct {
+	Name   string
+	Values []string
 }
 
 // joiner holds the state of one join.
 type joiner struct {
 	Files
 	Options
-	result Result
+	out Joined
+	// keep says which rows of the first references are scored. Nil keeps all.
+	keep []bool
+	// blankTail counts the blank lines that were dropped from the end of the references.
+	blankTail int
+}
+
+// newJoiner copies the files' structs, which the join changes.
+func newJoiner(files Files, options Options) *joiner {
+	own := func(s *format.Records) *format.Records {
+		if s == nil {
+			return nil
+		}
+		return new(*s)
+	}
+	files.References, files.Source, files.Predictions = slices.Clone(files.References), own(files.Source), own(files.Predictions)
+	for i, s := range files.References {
+		files.References[i] = own(s)
+	}
+	j := &joiner{Files: files, Options: options}
+	j.out.Warnings = slices.Clone(files.warnings)
+	for _, s := range j.all() {
+		j.out.Warnings = append(j.out.Warnings, s.Warnings...)
+	}
+	return j
 }
 
 // joined is a file and its order against the first references.
@@ -58,43 +110,41 @@ type joined struct {
 	order pairing
 }
 
-// Join pairs every file with the first references.
-func Join(files Files, options Options) (*Result, error) {
-	j := &joiner{Files: files, Options: options}
-	for _, s := range j.all() {
-		j.result.Warnings = append(j.result.Warnings, s.Warnings...)
-	}
-	for _, step := range []func() error{j.checkIDField, j.checkNotEmpty, j.checkNulls, j.settle} {
-		if err := step(); err != nil {
-			return nil, err
-		}
-	}
-	base := j.References[0]
-	paired := []joined{{Records: base}}
-	for _, s := range j.all()[1:] {
-		order, err := j.pair(base, s)
-		if err != nil {
-			return nil, err
-		}
-		if paired = append(paired, joined{s, order}); s.Role != format.Prediction {
-			learn(base, joined{s, order})
-		}
-	}
-	predictions := paired[len(paired)-1]
-	r := &j.result
-	r.IDs, r.Sources = base.IDs, base.Sources
-	if r.IDs == nil {
-		r.IDs = predictions.order.apply(predictions.IDs, base.Len)
-	}
-	if r.Sources == nil {
-		r.Sources = predictions.order.apply(predictions.Sources, base.Len)
-	}
-	j.buildSegments(paired[:len(j.References)], predictions)
-	if err := j.readGroups(paired); err != nil {
+// Join pairs every file with the first references. The benchmark's own files are
+// paired first, and settle which rows are segments. Without predictions, the
+// segments have none.
+func Join(files Files, options Options) (*Joined, error) {
+	j := newJoiner(files, options)
+	if err := j.prepare(); err != nil {
 		return nil, err
 	}
-	// A copy, so that the result does not keep the files' tables alive.
-	return new(*r), nil
+	own, err := j.pairBenchmark()
+	if err == nil {
+		err = j.choose(own)
+	}
+	if err != nil {
+		return nil, err
+	}
+	base, all := own[0].Records, own
+	predictions := joined{Records: j.Predictions}
+	if j.Predictions != nil {
+		if predictions.order, err = j.pair(base, j.Predictions); err == nil {
+			err = j.checkNulls(predictions)
+		}
+		all = append(all, predictions)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// From here on, each file's order leads from a segment to its row.
+	for i := range all {
+		all[i].order = all[i].order.only(j.keep)
+	}
+	if err := j.build(all); err != nil {
+		return nil, err
+	}
+	j.out.Files = j.Files
+	return new(j.out), nil
 }
 
 // all lists the files that there are, the first references first and the predictions last.
@@ -103,37 +153,17 @@ func (f Files) all() []*format.Records {
 }
 
 func (j *joiner) warnf(code problem.Code, text string, args ...any) {
-	j.result.Warnings = append(j.result.Warnings, problem.Warnf(code, text, args...))
+	j.out.Warnings = append(j.out.Warnings, problem.Warnf(code, text, args...))
 }
 
-// settle decides what the rows of a file are, where that depends on the other files.
-func (j *joiner) settle() error {
-	if err := j.settleTimes(); err != nil {
-		return err
-	}
-	return j.settlePlainFiles()
-}
-
-// settleTimes turns the lines of STM and the words of CTM into segments.
-func (j *joiner) settleTimes() error {
-	base, predictions := j.References[0], j.Predictions
-	if predictions == nil {
+// prepare decides what the rows of each file are, where that depends on the other files.
+func (j *joiner) prepare() error {
+	if j.settled {
 		return nil
 	}
-	if len(j.References) == 1 && base.Spans != nil && !base.TimedWords && predictions.TimedWords {
-		j.References[0], j.Predictions = format.AlignWords(base, predictions)
-		if j.References[0].Len == 0 {
-			return problem.Errorf(problem.NoReferences, "every segment of %s is marked to be ignored; put the references in it", base.Name)
-		}
-		return j.checkNotEmpty()
-	}
-	byChannel := base.HasChannels() && predictions.HasChannels()
-	for _, s := range j.all() {
-		if s.Spans != nil {
-			*s = *s.ByRecording(byChannel)
-			if err := s.CheckLimits(); err != nil {
-				return err
-			}
+	for _, step := range []func() error{j.checkIDField, j.checkNotEmpty, j.settleRecordings, j.settlePlainFiles} {
+		if err := step(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -161,33 +191,57 @@ func (j *joiner) checkIDField() error {
 }
 
 func (j *joiner) checkNotEmpty() error {
-	if s, base := j.Predictions, j.References[0]; s != nil && s.Len == 0 {
-		return problem.Errorf(problem.SegmentMismatch, "%s has 0 rows and %s has %d; give a prediction for each reference",
-			s.Name, base.Name, base.Len-base.BlankTail)
+	if s := j.Predictions; s != nil && s.Len == 0 {
+		return problem.Errorf(problem.SegmentMismatch, "%s has 0 rows; give a prediction for each reference", s.Name)
 	}
 	return nil
 }
 
-func (j *joiner) checkNulls() error {
-	s := j.Predictions
-	if len(s.Nulls) == 0 {
+// checkNulls refuses, or warns of, the predictions that are null, except in rows that are not scored.
+func (j *joiner) checkNulls(s joined) error {
+	nulls := s.Nulls
+	if j.keep != nil && len(nulls) > 0 {
+		scored := setOf(s.order.only(j.keep))
+		nulls = slices.DeleteFunc(slices.Clone(nulls), func(row int) bool { return !scored[int32(row)] })
+	}
+	if len(nulls) == 0 {
 		return nil
 	}
-	if !j.MissingAsEmpty {
-		return s.ErrorAt(problem.BadFormat, s.Nulls[0],
+	if !j.missingAsEmpty() {
+		return s.ErrorAt(problem.BadFormat, nulls[0],
 			"the prediction is null or left out (%s in all); write a string, or score such rows as empty with %s",
-			message.Count(len(s.Nulls), "row"), message.MissingEmpty)
+			message.Count(len(nulls), "row"), message.MissingEmpty)
 	}
 	j.warnf(problem.MissingPredictions, "%s: the prediction is null or left out and was scored as empty (%s in all)",
-		s.Place(s.Nulls[0]), message.Count(len(s.Nulls), "row"))
+		s.Place(nulls[0]), message.Count(len(nulls), "row"))
 	return nil
+}
+
+// pairBenchmark pairs the other references and the sources with the first references.
+// Lines at the end that are blank in all of them are no segments.
+func (j *joiner) pairBenchmark() ([]joined, error) {
+	base := j.References[0]
+	files := []joined{{Records: base}}
+	for _, s := range (Files{References: j.References[1:], Source: j.Source}).all() {
+		order, err := j.pair(base, s)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, joined{s, order})
+		learn(base, joined{s, order})
+	}
+	n := max(1, base.Len-base.BlankTail)
+	j.blankTail = base.Len - n
+	base.Cut(n)
+	base.BlankTail = 0
+	return files, nil
 }
 
 // pair finds the row of other that belongs to each row of base, the first references.
 func (j *joiner) pair(base, other *format.Records) (pairing, error) {
 	switch {
 	case other.HoldsReferences:
-		return nil, checkDistinct(base, base.IDs)
+		return nil, j.checkKeptDistinct(base)
 	case j.IDField == format.NoIDField:
 		return nil, j.matchCounts(base, other)
 	case j.Task == task.Transliteration && joinsByWord(base, other):
@@ -207,7 +261,7 @@ func (j *joiner) pair(base, other *format.Records) (pairing, error) {
 // learn gives base the ids and sources of another of the benchmark's files, so that
 // predictions can join by them.
 func learn(base *format.Records, other joined) {
-	if other.order == nil && other.Role == format.Reference {
+	if other.order == nil {
 		base.BlankTail = min(base.BlankTail, other.BlankTail)
 	}
 	if base.IDs == nil && other.IDs != nil {
@@ -218,60 +272,4 @@ func learn(base *format.Records, other joined) {
 	} else if base.Sources == nil {
 		base.Sources = other.order.apply(other.Sources, base.Len)
 	}
-}
-
-// buildSegments cuts the segments' lists out of shared arrays, so that a row costs no allocation.
-func (j *joiner) buildSegments(references []joined, predictions joined) {
-	base, r := references[0], &j.result
-	var merged []string
-	if len(references) > 1 {
-		total := 0
-		for _, file := range references {
-			total += file.TextCount()
-		}
-		merged = make([]string, 0, total)
-	}
-	r.Segments = make([]metrics.Segment, base.Len)
-	for i := range r.Segments {
-		segment := &r.Segments[i]
-		segment.References = base.Row(i)
-		if merged != nil {
-			start := len(merged)
-			for _, file := range references {
-				merged = append(merged, file.Row(file.order.at(i))...)
-			}
-			segment.References = slices.Clip(merged[start:])
-		}
-		if row := predictions.order.at(i); row != unmatched {
-			segment.Predictions = predictions.Row(row)
-		}
-		if i < len(base.Lattices) {
-			segment.Lattice = base.Lattices[i]
-		}
-		if r.Sources != nil {
-			segment.Source = r.Sources[i]
-		}
-		if len(segment.References) > 1 {
-			segment.References = RealReferences(*segment)
-		}
-		r.ReferenceCount = max(r.ReferenceCount, len(segment.References))
-	}
-}
-
-// RealReferences returns a segment's references without the blank ones, which would make any
-// short prediction look complete. If all are blank, one stays. So does the first, if a lattice stands for it.
-func RealReferences(s metrics.Segment) []string {
-	if !slices.ContainsFunc(s.References, format.IsBlank) {
-		return s.References
-	}
-	var kept []string
-	for i, text := range s.References {
-		if !format.IsBlank(text) || i == 0 && len(s.Lattice) > 0 {
-			kept = append(kept, text)
-		}
-	}
-	if kept == nil {
-		return s.References[:1:1]
-	}
-	return kept
 }

@@ -31,8 +31,20 @@ func mostShared(a, b []string) bool {
 	return 2*shared > len(a)
 }
 
-func setOf(keys []string) map[string]bool {
-	set := make(map[string]bool, len(keys))
+// most reports whether more than half of the first texts pass a test.
+func most(texts []string, pass func(string) bool) bool {
+	texts = texts[:min(len(texts), 1000)]
+	n := 0
+	for _, text := range texts {
+		if pass(text) {
+			n++
+		}
+	}
+	return 2*n > len(texts)
+}
+
+func setOf[Key comparable](keys []Key) map[Key]bool {
+	set := make(map[Key]bool, len(keys))
 	for _, key := range keys {
 		set[key] = true
 	}

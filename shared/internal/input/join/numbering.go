@@ -32,7 +32,7 @@ func checkNumbering(s, partner *format.Records) error {
 
 // numbering is a number for each row of a file, and where the file has it.
 type numbering struct {
-	where   string
+	where   problem.Text
 	numbers []int
 }
 
@@ -41,11 +41,11 @@ var indexKeys = []string{"index", "idx", "column1", "unnamed:0", "level0", "inde
 
 func numberings(s *format.Records) (found []numbering) {
 	if numbers := rowNumbers(s.IDs); numbers != nil && isDense(numbers, 2) {
-		found = append(found, numbering{"its ids", numbers})
+		found = append(found, numbering{problem.Phrase("its ids"), numbers})
 	}
 	for _, f := range s.FullFields() {
 		if numbers := rowNumbers(f.Values()); numbers != nil && (slices.Contains(indexKeys, f.Key()) || isDense(numbers, 3)) {
-			found = append(found, numbering{"the field " + f.Quote(), numbers})
+			found = append(found, numbering{problem.Phrase("the field %s", f.Quote()), numbers})
 		}
 	}
 	return found
@@ -86,18 +86,27 @@ func rowNumbers(values []string) []int {
 
 func isNumeric(text string) bool { return strings.Trim(text, "0123456789.-+") == "" }
 
-// isDense reports whether distinct numbers leave so few gaps that they are hardly measurements.
-// The fewer they are, the more is asked of them.
+// isDense reports whether distinct numbers leave so few gaps that they number the rows,
+// and are not measurements. The fewer they are, the fewer gaps they may leave.
 func isDense(numbers []int, fewest int) bool {
 	low, n := slices.Min(numbers), len(numbers)
-	step := 0
+	step := 0 // the greatest common divisor of their distances
 	for _, number := range numbers {
 		for rest := number - low; rest != 0; {
 			step, rest = rest, step%rest
 		}
 	}
-	span := (slices.Max(numbers)-low)/step + 1
-	return n >= fewest && span == n && step == 1 && low <= 1 || n >= 5 && span == n || n >= 20 && span <= 2*n || n >= 100 && span <= 10*n
+	places := (slices.Max(numbers)-low)/step + 1
+	switch {
+	case n >= 100:
+		return places <= 10*n
+	case n >= 20:
+		return places <= 2*n
+	case n >= 5:
+		return places == n
+	}
+	countsFromStart := places == n && step == 1 && low <= 1
+	return n >= fewest && countsFromStart
 }
 
 // matchesWhenSorted reports whether the rows of s resemble those of partner more in the order of their numbers than as they stand.

@@ -34,6 +34,20 @@ func (p pairing) apply(values []string, rows int) []string {
 	return ordered
 }
 
+// only returns the pairing of the rows that are kept. Nil keeps all.
+func (p pairing) only(keep []bool) pairing {
+	if keep == nil {
+		return p
+	}
+	kept := pairing{}
+	for i, keep := range keep {
+		if keep {
+			kept = append(kept, int32(p.at(i)))
+		}
+	}
+	return kept
+}
+
 // leftOver lists the rows without a partner: those of the references, and those
 // of the other file, which has the given number of rows.
 func (p pairing) leftOver(rows int) (missing, extra []int) {

@@ -7,65 +7,51 @@ import (
 	"unicode"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
+	"github.com/tula-eval/tula/shared/internal/input/guard"
 	"github.com/tula-eval/tula/shared/internal/input/message"
-	"github.com/tula-eval/tula/shared/internal/input/structure"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
-// settlePlainFiles looks at the files that were read as lines only because nothing named
-// another format. Ids, times and headers that are scored as words give a believable number.
+// settlePlainFiles looks for ids in the files that were read as lines only because nothing
+// named another format. Ids that are scored as words give a believable number.
 func (j *joiner) settlePlainFiles() error {
 	if j.Predictions == nil {
 		return nil
 	}
 	scored := append(slices.Clone(j.References), j.Predictions)
 	settled := slices.Clone(scored)
-	partnerOf := func(files []*format.Records, i int) *format.Records {
-		if i == len(files)-1 {
-			return files[0]
-		}
-		return files[len(files)-1]
-	}
 	var detected []string
 	for i, s := range scored {
-		if !s.FormatGuessed {
+		partner := j.Predictions
+		if s == partner {
+			partner = scored[0]
+		}
+		// Columns of times or numbers may start with something like an id. The guard refuses those.
+		if !s.FormatGuessed || guard.Structured(s.FirstTexts()) {
 			continue
 		}
-		// Columns of times or numbers may start with something like an id, so they are looked for first.
-		if err := checkStructure(s, nil, structure.Page); err != nil {
-			return err
-		}
-		kaldi, err := j.detectKaldi(s, partnerOf(scored, i))
-		if err != nil {
+		kaldi, err := j.detectKaldi(s, partner)
+		if err != nil && j.Guard != "off" {
 			return err
 		}
 		if kaldi != nil {
 			settled[i], detected = kaldi, append(detected, s.Name)
 		}
 	}
-	for i, s := range settled {
-		if !scored[i].FormatGuessed {
-			continue
-		}
-		if err := checkStructure(s, partnerOf(settled, i).FirstTexts(), structure.Lines); err != nil {
-			return err
-		}
-	}
 	j.References, j.Predictions = settled[:len(j.References)], settled[len(j.References)]
 	if detected != nil {
-		j.warnf(problem.IDsDetected, "the first token of each line of %s was read as an id, as in Kaldi text; "+
-			"set %s to kaldi to confirm that, or to lines to score those tokens", strings.Join(detected, " and "), message.Format)
+		j.warnDetected(strings.Join(detected, " and "))
+	}
+	if j.Guard == "off" {
+		return nil
 	}
 	return j.checkPredictedTexts()
 }
 
-func checkStructure(s *format.Records, partner []string, scope structure.Scope) error {
-	if found := structure.Find(s.FirstTexts(), partner, scope); found != nil {
-		return s.ErrorAt(problem.BadFormat, found.Row, "the lines %s, which would be scored as words; %s, or set %s to lines to score each line as it is",
-			found.What, found.Cure, message.Format)
-	}
-	return nil
+func (j *joiner) warnDetected(files string) {
+	j.warnf(problem.IDsDetected, "the first token of each line of %s was read as an id, as in Kaldi text; "+
+		"set %s to kaldi to confirm that, or to lines to score those tokens", files, message.Format)
 }
 
 // checkPredictedTexts refuses what only the references show not to be a prediction.
@@ -75,20 +61,29 @@ func (j *joiner) checkPredictedTexts() error {
 		return s.ErrorAt(problem.BadFormat, 0, "this line and the first of %s look like headers; delete them, or set %s to tsv, "+
 			"or to lines to score each line as it is", base.Name, message.Format)
 	}
-	if s.TextCount() < 3*s.Len {
-		return nil
-	}
-	// Ranked candidates resemble each other, and the tokens of one sentence do not.
-	rows, tokenised := min(s.Len, 200), 0
-	for i := range rows {
-		if texts := s.Row(i); len(texts) > 2 && !slices.ContainsFunc(texts, format.HasSpace) && similarity(texts[0], texts[1]) < 0.1 {
-			tokenised++
-		}
-	}
-	if 2*tokenised > rows && most(base.FirstTexts(), func(text string) bool { return strings.Count(text, " ") > 1 }) {
-		return s.ErrorAt(problem.BadFormat, 0, "the predictions are lists of single words, which would be read as ranked candidates; join each list into one string")
+	const cure = "; join each list into one string"
+	switch isSentence := func(text string) bool { return strings.Count(text, " ") > 1 }; {
+	case j.Task != task.Transliteration && holdsWordLists(base):
+		return base.ErrorAt(problem.BadFormat, 0, "the references are lists of single words, which would be read as several references"+cure)
+	case holdsWordLists(s) && most(base.FirstTexts(), isSentence):
+		return s.ErrorAt(problem.BadFormat, 0, "the predictions are lists of single words, which would be read as ranked candidates"+cure)
 	}
 	return nil
+}
+
+// holdsWordLists reports whether most rows are the words of one sentence. Ranked
+// candidates and accepted spellings resemble each other, and such words do not.
+func holdsWordLists(s *format.Records) bool {
+	if s.TextCount() < 3*s.Len {
+		return false
+	}
+	rows, lists := min(s.Len, 200), 0
+	for i := range rows {
+		if texts := s.Row(i); len(texts) > 2 && !slices.ContainsFunc(texts, format.HasSpace) && similarity(texts[0], texts[1]) < 0.1 {
+			lists++
+		}
+	}
+	return 2*lists > rows
 }
 
 // asKaldi returns s as Kaldi text if it has that look: at least half of the first tokens hold

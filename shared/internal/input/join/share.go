@@ -7,35 +7,34 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
-	"github.com/tula-eval/tula/shared/internal/task"
 )
 
-// Share divides one file of predictions among parts that have their own references, and
-// sets each part's Predictions. Rows go by the named field, or by a field whose values
-// name the parts, or by their ids. unknown lists the field's values that name no part.
-func Share(predictions *format.Records, parts []Part, field string, options Options) (unknown []string, err error) {
+// Share divides one file of predictions among parts that have their own references. Rows go
+// by the field of the setting parts, or by any field whose values name the parts, or by their ids.
+func Share(predictions *format.Records, parts []Part, options Options) (d Division, err error) {
+	j := newJoiner(Files{Predictions: predictions}, options)
+	if err := j.checkNotEmpty(); err != nil {
+		return d, err
+	}
 	names := make([]string, len(parts))
 	for i, p := range parts {
 		names[i] = p.Name
 	}
-	j := &joiner{Files: Files{References: parts[0].References[:1:1], Predictions: predictions}, Options: options}
-	if err := j.checkNotEmpty(); err != nil {
-		return nil, err
-	}
-	groups, unknown, err := byAnyField(predictions, field, names)
+	groups, unknown, err := byAnyField(predictions, j.Parts, names)
 	if groups == nil && err == nil {
 		groups, err = j.byIDs(parts)
 	}
 	if err != nil {
-		return nil, err
+		return d, err
 	}
+	d = Division{Parts: slices.Clone(parts), Unknown: unknown}
 	for i, rows := range j.Predictions.Divide(groups, len(parts)) {
-		if parts[i].Predictions = nil; rows.Len > 0 {
-			parts[i].Predictions = rows
+		if rows.Warnings = nil; rows.Len > 0 {
+			d.Parts[i].Predictions = rows
 		}
 	}
-	j.handOverWarnings(parts)
-	return unknown, nil
+	d.warn(j.out.Warnings)
+	return d, nil
 }
 
 func byAnyField(s *format.Records, field string, names []string) (groups []int32, unknown []string, err error) {
@@ -46,7 +45,7 @@ func byAnyField(s *format.Records, field string, names []string) (groups []int32
 		}
 		return byField(s, f, names)
 	}
-	var chosen string
+	var chosen format.Field
 	for _, f := range s.FullFields() {
 		found, others, err := byField(s, &f, names)
 		// A field that names a part only now and then is about something else.
@@ -54,9 +53,9 @@ func byAnyField(s *format.Records, field string, names []string) (groups []int32
 			continue
 		}
 		if groups != nil && !slices.Equal(found, groups) {
-			return nil, nil, problem.Errorf(problem.BadFormat, "%s: both %s and %s could give each row's part; rename or remove one of them", s.Name, chosen, f.Quote())
+			return nil, nil, problem.Errorf(problem.BadFormat, "%s: both %s and %s could give each row's part; rename or remove one of them", s.Name, chosen.Quote(), f.Quote())
 		}
-		groups, unknown, chosen = found, others, f.Quote()
+		groups, unknown, chosen = found, others, f
 	}
 	return groups, unknown, nil
 }
@@ -64,29 +63,20 @@ func byAnyField(s *format.Records, field string, names []string) (groups []int32
 // byIDs finds each prediction's part by pairing it with the ids of all parts together.
 func (j *joiner) byIDs(parts []Part) ([]int32, error) {
 	s := j.Predictions
-	if kaldi, _ := asKaldi(s); kaldi != nil && j.Task == task.ASR {
-		s = kaldi
+	if s.FormatGuessed {
+		s = j.withIDs(s)
+	}
+	ids := s.IDs
+	if holdsTurns(s) || s.Spans != nil && ids == nil {
+		ids = recordingsOf(s)
 	}
 	var known []string
 	var partOf []int32
-	ignoreCase := s.IDsIgnoreCase
-	hasIDs := s.IDs != nil || s.Spans != nil
-	ids := s.IDs
-	if s.Spans != nil {
-		ids = nil
-		for _, span := range s.Spans {
-			ids = append(ids, span.Recording)
-		}
-	}
+	hasIDs, ignoreCase := ids != nil, s.IDsIgnoreCase
 	for i, p := range parts {
-		references := p.References[0]
-		if kaldi, _ := asKaldi(references); kaldi != nil && j.Task == task.ASR {
-			references = kaldi
-		} else if references.Spans != nil {
-			references = references.ByRecording(false)
-		}
-		hasIDs = hasIDs && references.IDs != nil
-		known, ignoreCase = append(known, references.IDs...), ignoreCase || references.IDsIgnoreCase
+		references := j.withIDs(p.References[0])
+		hasIDs, ignoreCase = hasIDs && references.IDs != nil, ignoreCase || references.IDsIgnoreCase
+		known = append(known, references.IDs...)
 		partOf = append(partOf, slices.Repeat([]int32{int32(i)}, len(references.IDs))...)
 	}
 	if _, _, repeats := format.FirstRepeat(known); !hasIDs || repeats || j.IDField == format.NoIDField {
@@ -95,21 +85,32 @@ func (j *joiner) byIDs(parts []Part) ([]int32, error) {
 	}
 	if s != j.Predictions {
 		j.Predictions = s
-		j.warnf(problem.IDsDetected, "the first token of each line of %s was read as an id, as in Kaldi text; set %s to kaldi to confirm that", s.Name, message.Format)
+		j.warnDetected(s.Name)
 	}
-	groups := slices.Repeat([]int32{unmatched}, s.Len)
-	for _, key := range []func(string) string{strings.Clone, lastSteps(2), format.BaseName, lastSteps(1)} {
-		if ignoreCase {
-			exact := key
-			key = func(id string) string { return strings.ToLower(exact(id)) }
-		}
-		const inSeveral = -2
+	groups := groupsByID(ids, known, partOf, ignoreCase)
+	switch row := slices.Index(groups, unmatched); {
+	case slices.Max(groups) == unmatched:
+		return nil, problem.Errorf(problem.SegmentMismatch, "no id of %s is in any part of the benchmark; use the references' ids, or name their field with %s", s.Name, message.IDField)
+	case row >= 0:
+		j.warnf(problem.ExtraPredictions, "%s has rows whose ids are in no part, starting with %s; they were not scored", s.Name, s.Place(row))
+	}
+	return groups, nil
+}
+
+// groupsByID returns for each id the group of the known id that it matches, or unmatched.
+func groupsByID(ids, known []string, groupOfKnown []int32, ignoreCase bool) []int32 {
+	const inSeveral = -2
+	if ignoreCase {
+		ids, known = mapAll(ids, strings.ToLower), mapAll(known, strings.ToLower)
+	}
+	groups := slices.Repeat([]int32{unmatched}, len(ids))
+	for _, key := range append([]func(string) string{strings.Clone}, fileKeys...) {
 		groupOf := make(map[string]int32, len(known))
 		for i, id := range mapAll(known, key) {
-			if g, seen := groupOf[id]; seen && g != partOf[i] {
+			if g, seen := groupOf[id]; seen && g != groupOfKnown[i] {
 				groupOf[id] = inSeveral
 			} else {
-				groupOf[id] = partOf[i]
+				groupOf[id] = groupOfKnown[i]
 			}
 		}
 		for row, id := range ids {
@@ -118,12 +119,26 @@ func (j *joiner) byIDs(parts []Part) ([]int32, error) {
 			}
 		}
 		if !slices.Contains(groups, unmatched) {
-			return groups, nil
+			break
 		}
 	}
-	if slices.Max(groups) == unmatched {
-		return nil, problem.Errorf(problem.SegmentMismatch, "no id of %s is in any part of the benchmark; use the references' ids, or name their field with %s", s.Name, message.IDField)
+	return groups
+}
+
+// Covered counts the references that have one of the given files, by their ids. want is the
+// number of references. It is 0 if they have no ids.
+func Covered(files []string, references []*format.Records, options Options) (have, want int) {
+	var known []string
+	ignoreCase := false
+	for _, s := range references {
+		s = options.withIDs(s)
+		known, ignoreCase = append(known, s.IDs...), ignoreCase || s.IDsIgnoreCase
 	}
-	j.warnf(problem.ExtraPredictions, "%s has rows whose ids are in no part, starting with %s; they were not scored", s.Name, s.Place(slices.Index(groups, unmatched)))
-	return groups, nil
+	rows := make([]int32, len(known))
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	found := setOf(groupsByID(files, known, rows, ignoreCase))
+	delete(found, unmatched)
+	return len(found), len(known)
 }

@@ -1,16 +1,17 @@
 package join
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
-const maxParts = 1000
+// MaxParts limits the size of a result and of a leaderboard.
+const MaxParts = 1000
 
 // Part is the rows of one part of a benchmark. Predictions is nil if there are none for it.
 type Part struct {
@@ -18,76 +19,92 @@ type Part struct {
 	Files
 }
 
-// Split divides files into a part for each value that a field has in the first
-// references, in name order. files.Predictions may be nil. A file without the field
-// is first paired with all of the references. unknown lists the values that only
-// the predictions have.
-func Split(files Files, field string, options Options) (parts []Part, unknown []string, err error) {
-	j := &joiner{Files: files, Options: options}
-	if err := cmp.Or(j.checkIDField(), j.checkNotEmpty()); err != nil {
-		return nil, nil, err
+// Division is the rows of one system, dealt out to the parts.
+type Division struct {
+	Parts []Part
+	// Unknown lists the parts that only the predictions name.
+	Unknown []string
+}
+
+// warn gives the warnings about whole files to the first part that has predictions.
+// Each part finds its own missing predictions.
+func (d Division) warn(warnings []problem.Warning) {
+	if i := slices.IndexFunc(d.Parts, func(p Part) bool { return p.Predictions != nil }); i >= 0 {
+		d.Parts[i].warnings = slices.DeleteFunc(warnings, func(w problem.Warning) bool { return w.Code == problem.MissingPredictions })
 	}
-	if err := j.settle(); err != nil {
-		return nil, nil, err
+}
+
+// Split divides files into parts, in name order. labels names the part of each row of the first
+// references. If it is nil, their field of the setting parts does. files.Predictions may be nil.
+// A file without the field is first paired with all of the references.
+func Split(files Files, labels []string, options Options) (d Division, err error) {
+	j := newJoiner(files, options)
+	if j.Predictions != nil {
+		// What the rows are is decided on the whole files, where there is more to judge by.
+		if err := j.prepare(); err != nil {
+			return d, err
+		}
 	}
-	base := j.References[0]
-	labels, err := groupValues([]joined{{Records: base}}, field, message.Parts)
-	if err != nil {
-		return nil, nil, err
+	base, field := j.References[0], problem.Quote(j.Parts, problem.Own)
+	base.Cut(base.Len - base.BlankTail)
+	if labels == nil {
+		if labels, err = groupValues([]joined{{Records: base}}, j.Parts, "parts", base.Len); err != nil {
+			return d, err
+		}
 	}
 	if row := slices.Index(labels, ""); row >= 0 {
-		return nil, nil, base.ErrorAt(problem.BadFormat, row, "the row has no value in the field %s, so it is in no part; give every row one", message.Quote(field))
+		return d, base.ErrorAt(problem.BadFormat, row, "the row has no value in the field %s, so it is in no part; give every row one", field)
 	}
 	names := slices.Sorted(maps.Keys(setOf(labels)))
-	if len(names) > maxParts {
-		return nil, nil, problem.Errorf(problem.TooLarge, "%s: the field %s has %d values, over the limit of 1,000 parts; name another with %s",
-			base.Name, message.Quote(field), len(names), message.Parts)
+	if len(names) > MaxParts {
+		return d, problem.Errorf(problem.TooLarge, "%s has %d parts, over the limit of 1,000 parts; to score many small groups, use %s",
+			base.Name, len(names), message.By)
 	}
-	parts = make([]Part, len(names))
+	for _, name := range names {
+		d.Parts = append(d.Parts, Part{name, Files{UEM: files.UEM, Keywords: files.Keywords, usedUEM: j.usedUEM, settled: j.Predictions != nil}})
+	}
 	baseGroups, _ := groupsOf(labels, names)
 	for _, s := range j.all() {
 		groups := baseGroups
 		if s != base && !s.HoldsReferences {
 			var others []string
-			if groups, others, err = j.place(s, field, names, baseGroups); err != nil {
-				return nil, nil, err
+			if groups, others, err = j.place(s, names, baseGroups); err != nil {
+				return d, err
 			}
-			unknown = append(unknown, others...)
+			d.Unknown = append(d.Unknown, others...)
 		}
 		for i, rows := range s.Divide(groups, len(names)) {
-			parts[i].Name = names[i]
-			if err := parts[i].add(rows, base); err != nil {
-				return nil, nil, err
+			if err := d.Parts[i].add(rows, base); err != nil {
+				return d, err
 			}
 		}
 	}
-	j.handOverWarnings(parts)
-	return parts, unknown, nil
+	// A part that the setting where rules out by its name is no part of the benchmark.
+	byName := j.conditions()[j.Parts]
+	d.Parts = slices.DeleteFunc(d.Parts, func(p Part) bool { return !byName.passes(p.Name) })
+	if len(d.Parts) == 0 || slices.ContainsFunc(byName, func(c condition) bool { return !slices.Contains(names, c.value) }) {
+		return d, problem.Errorf(problem.BadSettings, "%s must name some of the parts, and leave some; the setting is %s, and the parts are %s",
+			settings.Name("where"), problem.List(j.Where, problem.Own), problem.List(names, problem.Own))
+	}
+	d.warn(j.out.Warnings)
+	return d, nil
 }
 
 func (p *Part) add(rows, base *format.Records) error {
-	// What the lines are has been settled on the whole file, where there was more to judge by.
-	rows.FormatGuessed, rows.MayHaveHeader = false, false
+	rows.MayHaveHeader, rows.Warnings = false, nil
 	switch {
 	case rows.Role == format.Prediction && rows.Len == 0:
 	case rows.Role == format.Prediction:
 		p.Predictions = rows
 	case rows.Len == 0:
-		return problem.Errorf(problem.SegmentMismatch, "%s has no rows for the part %s of %s; give both files the same rows", rows.Name, message.Quote(p.Name), base.Name)
+		return problem.Errorf(problem.SegmentMismatch, "%s has no rows for the part %s of %s; give both files the same rows",
+			rows.Name, problem.Quote(p.Name, problem.Own), base.Name)
 	case rows.Role == format.Source:
 		p.Source = rows
 	default:
 		p.References = append(p.References, rows)
 	}
 	return nil
-}
-
-// handOverWarnings gives the warnings about whole files to the first part that will be joined.
-// Each part finds its own missing predictions.
-func (j *joiner) handOverWarnings(parts []Part) {
-	if i := slices.IndexFunc(parts, func(p Part) bool { return p.Predictions != nil }); i >= 0 {
-		parts[i].Predictions.Warnings = slices.DeleteFunc(j.result.Warnings, func(w problem.Warning) bool { return w.Code == problem.MissingPredictions })
-	}
 }
 
 // groupsOf returns the index in names of each label, or -1, and the labels that are not in names.
@@ -126,8 +143,8 @@ func byField(s *format.Records, f *format.Field, names []string) (groups []int32
 }
 
 // place finds the part of each row of s: by its own field, or else by the reference that it pairs with.
-func (j *joiner) place(s *format.Records, field string, names []string, baseGroups []int32) (groups []int32, unknown []string, err error) {
-	f, err := s.Field(field)
+func (j *joiner) place(s *format.Records, names []string, baseGroups []int32) (groups []int32, unknown []string, err error) {
+	f, err := s.Field(j.Parts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,18 +156,18 @@ func (j *joiner) place(s *format.Records, field string, names []string, baseGrou
 	_, _, otherRepeats := format.FirstRepeat(other.IDs)
 	if baseRepeats && other.IDs != nil && !slices.Equal(base.IDs, other.IDs) && j.IDField != format.NoIDField {
 		return nil, nil, problem.Errorf(problem.SegmentMismatch, "the same ids are in several parts of %s, so the ids of %s do not tell a row's part; "+
-			"give each of its rows the field %s", base.Name, s.Name, message.Quote(field))
+			"give each of its rows the field %s", base.Name, s.Name, problem.Quote(j.Parts, problem.Own))
 	}
 	if baseRepeats || otherRepeats && base.IDs == nil {
 		base.IDs, other.IDs = nil, nil
 	}
 	lenient := joiner{Options: j.Options}
-	lenient.MissingAsEmpty = true
+	lenient.Missing = "empty"
 	order, err := lenient.pair(&base, &other)
 	if err != nil {
 		return nil, nil, err
 	}
-	j.result.Warnings = append(j.result.Warnings, lenient.result.Warnings...)
+	j.out.Warnings = append(j.out.Warnings, lenient.out.Warnings...)
 	groups = slices.Repeat([]int32{unmatched}, s.Len)
 	for i := range base.Len {
 		if row := order.at(i); row != unmatched {

@@ -2,8 +2,10 @@ package input
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -16,28 +18,62 @@ import (
 // IsZip reports whether a file's name says that it is a zip archive.
 func IsZip(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }
 
-// Skipped reports whether a path inside a folder or a zip is never input: audio,
-// video or a picture, a dot file, something that an editor or a file manager left
-// behind, or anything in a dot folder or in __MACOSX.
-func Skipped(name string) bool {
-	for step := range strings.SplitSeq(name, "/") {
-		if step == "__MACOSX" || strings.HasPrefix(step, ".") && step != "." && step != ".." {
-			return true
+// Unpack turns a zip into a folder. It leaves a folder with the files that may be input,
+// in natural order, and returns any other file as it is.
+func (l Limits) Unpack(ctx context.Context, f File) (_ File, err error) {
+	if f.Members == nil && IsZip(f.Name) {
+		f.Members, f.Archive, err = unzip(ctx, f, l.meter(f), !l.NoDigests)
+	}
+	if f.Members == nil || err != nil {
+		return f, err
+	}
+	f.Members = slices.DeleteFunc(slices.Clone(f.Members), func(member File) bool { return Skipped(member.Name) })
+	if len(f.Members) > format.MaxMembers {
+		return f, format.TooManyMembers(f.Name)
+	}
+	SortNaturally(f.Members, func(member File) string { return member.Name })
+	f.Members, err = asDocuments(f.Members)
+	return f, problem.At(f.Name, err)
+}
+
+// SortNaturally sorts by name, with p2 before p10.
+func SortNaturally[T any](items []T, name func(T) string) {
+	keys := make(map[string]string, len(items))
+	for _, item := range items {
+		var key strings.Builder
+		for rest := name(item); rest != ""; {
+			after := strings.TrimLeft(rest, "0123456789")
+			if digits := rest[:len(rest)-len(after)]; digits != "" {
+				fmt.Fprintf(&key, "%020s", digits)
+			} else {
+				key.WriteByte(rest[0])
+				after = rest[1:]
+			}
+			rest = after
+		}
+		keys[name(item)] = key.String()
+	}
+	slices.SortStableFunc(items, func(a, b T) int {
+		return cmp.Or(strings.Compare(keys[name(a)], keys[name(b)]), strings.Compare(name(a), name(b)))
+	})
+}
+
+// Root returns the folders that all the files are in, such as the one that was zipped. It is empty or ends in a slash.
+func Root(files []File) string {
+	if len(files) == 0 {
+		return ""
+	}
+	root, _ := path.Split(files[0].Name)
+	for _, f := range files {
+		for !strings.HasPrefix(f.Name, root) {
+			root, _ = path.Split(strings.TrimSuffix(root, "/"))
 		}
 	}
-	base := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
-	return base == "" || base == "thumbs.db" || base == "desktop.ini" ||
-		strings.HasPrefix(base, "~$") || strings.HasSuffix(base, "~") || format.IsMedia(base)
+	return root
 }
 
-// Unzip lists the members of a zip archive in name order, without those that are
-// [Skipped]. The list is never nil. A member is unpacked only when it is opened,
-// which may happen any number of times, and nothing is written to disk.
-func Unzip(ctx context.Context, f File, budget *Budget) (members []File, digest Digest, err error) {
-	return unzip(ctx, f, &meter{name: f.Name, limit: maxBytes, budget: budget}, true)
-}
-
-// unzip only checks that m has room for the members. Reading them takes it.
+// unzip lists the members of an archive, and only checks that m has room for them.
+// A member is unpacked when it is read, and nothing is written to disk.
 func unzip(ctx context.Context, f File, m *meter, withDigest bool) ([]File, Digest, error) {
 	content, digest, err := readFile(ctx, f, m.forPacked(), withDigest)
 	if err == nil {
@@ -58,7 +94,7 @@ func unzip(ctx context.Context, f File, m *meter, withDigest bool) ([]File, Dige
 			continue
 		}
 		// archive/zip fails a member that runs past its stated size, so that can be trusted.
-		size := int64(min(entry.UncompressedSize64, maxBytes+1))
+		size := int64(min(entry.UncompressedSize64, MaxBytes+1))
 		if err := total.take(size); err != nil {
 			return nil, Digest{}, err
 		}
@@ -71,7 +107,6 @@ func unzip(ctx context.Context, f File, m *meter, withDigest bool) ([]File, Dige
 			return zipMember{r, f.Name}, nil
 		}})
 	}
-	slices.SortStableFunc(members, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	return members, digest, nil
 }
 
