@@ -3,17 +3,18 @@ package metrics_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
-	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/tula-eval/tula/shared/internal/input"
+	opener "github.com/tula-eval/tula/shared/internal/input/benchmark"
+	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -71,18 +72,17 @@ func (c peerCase) check(t *testing.T, place string) {
 
 func loadSample(t testing.TB, sample string) []metrics.Segment {
 	t.Helper()
-	file := func(name string) input.File {
-		return input.File{Name: filepath.Base(name), Open: func() (io.ReadCloser, error) { return os.Open(name) }}
-	}
 	task, _, _ := strings.Cut(sample, "/")
-	in := input.Inputs{Task: task, Predictions: file(testdata + "/samples/predictions/" + sample)}
-	references, _ := filepath.Glob(testdata + "/samples/references/" + path.Dir(sample) + "/ref*")
-	for _, name := range references {
-		in.References = append(in.References, file(name))
+	paths := opener.Paths{FS: os.DirFS(testdata + "/samples")}
+	paths.References, _ = fs.Glob(paths.FS, "references/"+path.Dir(sample)+"/ref*")
+	b, openErr := paths.Open(task, settings.Settings{})
+	file, findErr := paths.Find("predictions/" + sample)
+	if err := errors.Join(openErr, findErr); err != nil {
+		t.Fatal(err)
 	}
-	c, err := input.Load(t.Context(), in)
+	system, err := b.Load(t.Context(), file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c.Segments
+	return system.Parts[0].Corpus.Segments
 }

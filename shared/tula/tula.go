@@ -77,6 +77,7 @@ type System struct {
 	// Name is what the result calls the system. The default is the file's name.
 	Name string
 	// Path names a file, a zip, a folder or a path that holds {part}, in the benchmark's FS.
+	// For [Compare] it may hold {system}, and then stands for all the systems that match.
 	Path string
 	// Segments holds the predictions in memory, each with its references.
 	Segments []Segment
@@ -88,6 +89,8 @@ type Segment struct {
 	// candidates, best first; most metrics read only the first.
 	References, Predictions []string
 	Source                  string
+	// Keywords lists the words that bwer counts in this segment.
+	Keywords []string
 	// Part is the name of the segment's part. Set it for all segments or for none.
 	Part string
 	// Fields holds the values that [Settings.By] makes groups of.
@@ -98,6 +101,9 @@ type Segment struct {
 // If only some parts cannot, Score returns the other parts' scores with the error.
 func Score(ctx context.Context, b Benchmark, system System) (*Result, error) {
 	evaluations, err := b.evaluate(ctx, []System{system})
+	if len(evaluations) > 1 {
+		err = problem.Errorf(problem.BadSettings, "%s matches %d systems, and Score takes one; use Compare", system.Path, len(evaluations))
+	}
 	if err != nil {
 		return nil, public(err)
 	}
@@ -125,7 +131,7 @@ func Compare(ctx context.Context, b Benchmark, baseline System, others ...System
 }
 
 func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Evaluation, error) {
-	paths := benchmark.Paths{FS: b.FS, References: b.References, Source: b.Source, Equivalents: b.Equivalents}
+	paths := benchmark.Paths{FS: b.FS, References: b.References, Source: b.Source}
 	for _, s := range systems {
 		switch {
 		case (s.Path == "") == (s.Segments == nil):
@@ -133,7 +139,7 @@ func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Eval
 		case s.Segments != nil && (b.References != nil || b.Source != "" || b.Settings.Parts != ""):
 			return nil, problem.Errorf(problem.BadSettings,
 				"Segments hold their own references, sources and parts; leave out the Benchmark's References, Source and Settings.Parts")
-		case b.FS == nil && (s.Path != "" || b.Equivalents != ""):
+		case b.FS == nil && s.Path+b.Equivalents+b.Keywords+b.UEM+b.Fields != "":
 			return nil, problem.Errorf(problem.BadSettings, `the Benchmark has no FS to read files from; set it to os.DirFS("."), for example`)
 		case s.Path != "":
 			paths.Predictions = append(paths.Predictions, s.Path)
@@ -146,12 +152,16 @@ func (b Benchmark) evaluate(ctx context.Context, systems []System) ([]*eval.Eval
 	if err != nil {
 		return nil, err
 	}
-	loaded := make([]benchmark.System, len(systems))
-	for i, s := range systems {
-		if loaded[i], err = s.load(ctx, paths, opened); err != nil {
+	var loaded []benchmark.System
+	for _, s := range systems {
+		found, err := s.load(ctx, paths, opened)
+		if err != nil {
 			return nil, err
 		}
-		loaded[i].Name = cmp.Or(s.Name, loaded[i].Name, fmt.Sprint("system ", i+1))
+		for _, system := range found {
+			system.Name = cmp.Or(s.Name, system.Name, fmt.Sprint("system ", len(loaded)+1))
+			loaded = append(loaded, system)
+		}
 	}
 	options := eval.OptionsFor(opened)
 	if b.NoIntervals {
@@ -169,17 +179,37 @@ func (b Benchmark) settings() settings.Settings {
 	return s
 }
 
-func (s System) load(ctx context.Context, paths benchmark.Paths, b *benchmark.Benchmark) (benchmark.System, error) {
-	if s.Path != "" {
-		file, err := paths.Find(b, s.Path)
-		if err != nil {
-			return benchmark.System{}, err
-		}
-		return b.Load(ctx, file)
+// load returns the system, or all that its pattern stands for.
+func (s System) load(ctx context.Context, paths benchmark.Paths, b *benchmark.Benchmark) (systems []benchmark.System, err error) {
+	if s.Path == "" {
+		system, err := b.FromPairs(s.pairs())
+		return []benchmark.System{system}, err
 	}
+	found, err := paths.Systems(b, s.Path)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) > 1 && s.Name != "" {
+		return nil, problem.Errorf(problem.BadSettings, "%s matches %d systems, and names them; leave out the System's Name", s.Path, len(found))
+	}
+	for _, predictions := range found {
+		system, err := b.Load(ctx, predictions.File)
+		if err != nil {
+			return nil, err
+		}
+		system.Name = predictions.System
+		systems = append(systems, system)
+	}
+	return systems, nil
+}
+
+func (s System) pairs() benchmark.Pairs {
 	pairs := benchmark.Pairs{Fields: map[string][]string{}}
 	for i, segment := range s.Segments {
 		pairs.Segments = append(pairs.Segments, metrics.Segment{References: segment.References, Predictions: segment.Predictions, Source: segment.Source})
+		if segment.Keywords != nil {
+			pairs.Segments[i].Keywords = &metrics.Keywords{List: segment.Keywords}
+		}
 		if segment.Part != "" {
 			pairs.Parts = append(pairs.Parts, segment.Part)
 		}
@@ -190,5 +220,5 @@ func (s System) load(ctx context.Context, paths benchmark.Paths, b *benchmark.Be
 			pairs.Fields[name][i] = value
 		}
 	}
-	return b.FromPairs(pairs)
+	return pairs
 }

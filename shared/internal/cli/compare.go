@@ -14,20 +14,24 @@ import (
 )
 
 func (a *app) compareCommand() *cobra.Command {
-	flags := &scoreFlags{}
+	flags := &scoreFlags{comparing: true}
 	c := &cobra.Command{
 		Use:   "compare --task TASK [--ref FILE]... BASELINE SYSTEM...",
 		Short: "Test whether systems differ from a baseline",
 		Long: `Score several systems against the same references, and give each one's difference from
 the first with a p-value: how often chance alone would make a difference that large.
+A system may be given as NAME=PATH, and a path that holds {system} finds and names many.
 If only a baseline is named, the other system is read from a pipe.`,
 		Example: `  tula compare --task translation --lang hi --ref ref.txt --diff diff.html old.txt new.txt
   tula compare --task asr --ref ref.txt --fail-if-worse released.txt candidate.txt
-  tula compare --task translation --ref in22/ --table latex ours/ theirs.zip
+  tula compare --task translation --ref in22/ --table latex ours=out/ theirs.zip
+  tula compare --task translation --ref in22/ --sort 'runs/{system}/{part}.txt'
   tula compare --task asr --ref references/asr/my-benchmark --html leaderboard.html systems/*.txt`,
 		RunE: func(c *cobra.Command, args []string) error {
-			if args = a.withPiped(c.Context(), args, 2); len(args) < 2 {
-				return usageErrorf("compare takes a baseline and at least one more predictions file; for one system, use 'tula score'")
+			if len(args) != 1 || !strings.Contains(args[0], "{system}") {
+				if args = a.withPiped(c.Context(), args, 2); len(args) < 2 {
+					return flags.checkSystems(len(args))
+				}
 			}
 			return a.compare(c.Context(), flags, args)
 		},

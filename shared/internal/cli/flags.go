@@ -31,6 +31,7 @@ type scoreFlags struct {
 	html, segments         string
 
 	// Only compare has these.
+	comparing         bool
 	diff              string
 	sort, failIfWorse bool
 }
@@ -72,8 +73,6 @@ func (f *scoreFlags) check(predictions []string) error {
 		return usageErrorf("only one file can be %q, standard input", stdio)
 	case len(f.printers()) > 1:
 		return usageErrorf("%s both print to standard output; choose one", strings.Join(f.printers()[:2], " and "))
-	case f.diff != "" && len(predictions) != 2:
-		return usageErrorf("--diff shows how two systems differ, and there are %d; give a baseline and one other system", len(predictions))
 	}
 	if f.table != "" {
 		if _, err := render.ParseTableFormat(f.table); err != nil {
@@ -85,6 +84,19 @@ func (f *scoreFlags) check(predictions []string) error {
 	}
 	if err := task.Check(f.task); err != nil {
 		return usageError{err}
+	}
+	return nil
+}
+
+// checkSystems refuses a number of systems that the command cannot take. A pattern may stand for any number.
+func (f *scoreFlags) checkSystems(n int) error {
+	switch {
+	case !f.comparing && n > 1:
+		return usageErrorf("the pattern matches %d systems, and score takes one; use 'tula compare'", n)
+	case f.comparing && n < 2:
+		return usageErrorf("compare takes a baseline and at least one more system; for one system, use 'tula score'")
+	case f.diff != "" && n != 2:
+		return usageErrorf("--diff shows how two systems differ, and there are %d; give a baseline and one other system", n)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/model"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -54,7 +53,7 @@ func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evalua
 	files := &fileSystem{ctx: ctx, app: s.app}
 	paths := benchmark.Paths{
 		FS: files, References: slashed(s.flags.refs...), Predictions: slashed(predictions...),
-		Source: filepath.ToSlash(s.flags.src), Equivalents: s.flags.settings.Equivalents,
+		Source: filepath.ToSlash(s.flags.src),
 	}
 	s.id.System = paths.Name(paths.Predictions[0])
 	if err := s.flags.check(predictions); err != nil {
@@ -70,7 +69,6 @@ func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evalua
 	if err != nil {
 		return nil, err
 	}
-	b.NoDigests = !s.flags.json && len(predictions) == 1 && s.flags.html == "" // JSON and pages show digests, and a comparison checks them.
 	systems, err := s.load(ctx, paths, files, b)
 	if err != nil {
 		return nil, err
@@ -86,22 +84,29 @@ func (s *scoring) run(ctx context.Context, predictions []string) ([]*eval.Evalua
 // load reads each system, once it is sure that all are there. It then checks that
 // the outputs can be written.
 func (s *scoring) load(ctx context.Context, paths benchmark.Paths, files *fileSystem, b *benchmark.Benchmark) (systems []benchmark.System, err error) {
-	predictions := make([]input.File, len(paths.Predictions))
-	for i, path := range paths.Predictions {
+	var all []benchmark.Predictions
+	for _, path := range paths.Predictions {
 		s.id.System = paths.Name(path)
-		if predictions[i], err = paths.Find(b, path); err != nil {
-			return nil, err
-		}
-	}
-	for _, file := range predictions {
-		s.id.System = file.Name
-		system, err := b.Load(ctx, file)
+		found, err := paths.Systems(b, path)
 		if err != nil {
 			return nil, err
 		}
+		all = append(all, found...)
+	}
+	if err := s.flags.checkSystems(len(all)); err != nil {
+		return nil, err
+	}
+	b.NoDigests = !s.flags.json && len(all) == 1 && s.flags.html == "" // JSON and pages show digests, and a comparison checks them.
+	for _, predictions := range all {
+		s.id.System = predictions.System
+		system, err := b.Load(ctx, predictions.File)
+		if err != nil {
+			return nil, err
+		}
+		system.Name = predictions.System
 		systems = append(systems, system)
 	}
-	return systems, s.flags.checkOutputs(files.seen, len(predictions) > 1)
+	return systems, s.flags.checkOutputs(files.seen, s.flags.comparing)
 }
 
 // checkSettings says whether the benchmark's folder or the flags are at fault.

@@ -144,7 +144,7 @@ func (a *app) readSubmission(ctx context.Context, path, name string) (submit.Fil
 	if strings.Contains(path, "{part}") {
 		return submit.File{}, usageErrorf("submit takes no pattern; put a file for each part in a folder, and give that folder")
 	}
-	found, err := benchmark.Paths{FS: &fileSystem{ctx: ctx, app: a}}.Find(nil, filepath.ToSlash(path))
+	found, err := benchmark.Paths{FS: &fileSystem{ctx: ctx, app: a}}.Find(filepath.ToSlash(path))
 	if err != nil {
 		return submit.File{}, err
 	}

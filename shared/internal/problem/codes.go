@@ -50,6 +50,7 @@ const (
 	MissingParts          Code = "missing_parts"
 	ExtraParts            Code = "extra_parts"
 	UnsupportedLanguage   Code = "unsupported_language"
+	UnreadHeaders         Code = "unread_headers"
 	TagsInReferences      Code = "tags_in_references"
 )
 
@@ -96,6 +97,7 @@ var sentences = map[Code]string{
 	MissingParts:          "Some parts have no predictions.",
 	ExtraParts:            "Some predictions are named for no part, and were ignored.",
 	UnsupportedLanguage:   "A metric does not suit the language.",
+	UnreadHeaders:         "Some header cells are wrong, and TEDS does not read them.",
 	TagsInReferences:      "The references hold tags, which some error rates count as words.",
 }
 

@@ -52,7 +52,7 @@ func scoreFiles(t testing.TB, files fs.FS, task, references string, systems ...s
 	b := must(paths.Open(task, settings.Settings{}))
 	var loaded []benchmark.System
 	for _, name := range systems {
-		system := must(b.Load(t.Context(), must(paths.Find(b, name))))
+		system := must(b.Load(t.Context(), must(paths.Find(name))))
 		system.Name = path.Base(name)
 		loaded = append(loaded, system)
 	}

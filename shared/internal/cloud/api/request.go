@@ -142,11 +142,7 @@ func (r *request) readResource(d decoder, key string) error {
 
 // overrides is what the request puts in place of a benchmark's settings.
 func (r *request) overrides() benchmark.Overrides {
-	over := benchmark.Overrides{Settings: r.settings}
-	if file, ok := r.resources["equivalents"]; ok {
-		over.Equivalents = &file
-	}
-	return over
+	return benchmark.Overrides{Settings: r.settings, Resources: r.resources}
 }
 
 // check refuses what can be refused before any references are read.

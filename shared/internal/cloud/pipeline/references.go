@@ -51,7 +51,7 @@ func (p *Pipeline) listReferences(ctx context.Context, b bucket.Benchmark) (refe
 	}
 	// A subfolder may hold thousands of audio files, so it is listed only if it can matter.
 	listing, err := p.Bucket.List(ctx, folder)
-	if add(listing.Files); len(listing.Folders) > 0 && benchmark.MayHaveParts(r.names()) {
+	if add(listing.Files); len(listing.Folders) > 0 && benchmark.MayHaveParts(r.names(), r.settings) {
 		listing.Files, err = p.Bucket.ListDeep(ctx, folder)
 		add(listing.Files)
 	}
@@ -74,7 +74,7 @@ func (r *references) keepUsed() {
 	scoring, _ := json.Marshal(r.settings.Without(settings.Rule)) // JSON can encode every field
 	versions := bytes.NewBuffer(scoring)
 	used := map[string]bucket.Object{}
-	for _, name := range benchmark.Used(r.names()) {
+	for _, name := range benchmark.Used(r.names(), r.settings) {
 		if used[name] = r.files[name]; name != r.settingsName || r.invalid {
 			versions.WriteString(versionLine(name, used[name]))
 		}
