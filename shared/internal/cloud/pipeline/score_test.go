@@ -153,7 +153,7 @@ func TestAnEvaluationWithTextHasTheStoredScores(t *testing.T) {
 	r.resetCounts()
 	e, err := r.EvaluationWithText(t.Context(), r.submission("red/a.zip"))
 	r.must(err)
-	if diff := cmp.Diff(string(stored.JSON()), string(e.Result.JSON())); diff != "" || r.embedded > 0 {
+	if diff := cmp.Diff(string(stored.JSON()), string(e.Result.For(problem.Submitter).JSON())); diff != "" || r.embedded > 0 {
 		t.Errorf("%d texts were embedded, and the result differs: %s", r.embedded, diff)
 	}
 	if got := e.Parts[1].Corpus.Segments[1].Predictions[0]; got != "three five" {

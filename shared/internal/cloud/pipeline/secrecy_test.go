@@ -164,12 +164,11 @@ func (r *rig) wantNoLeak(uploads map[string]string) (quoted int) {
 		own := uploads[strings.TrimSuffix(strings.TrimPrefix(key, r.b.Folder(bucket.Results)+"red/"), ".json")]
 		for _, at := range secretMark.FindAllStringIndex(text, -1) {
 			if !strings.Contains(own, text[at[0]:at[1]]) {
-				r.t.Errorf("%s shows the references: …%s…", key, text[max(at[0]-120, 0):min(at[1]+60, len(text))])
-				break
+				r.t.Fatalf("%s shows the references: %q", key, text[max(at[0]-120, 0):min(at[1]+60, len(text))])
 			}
 		}
 		if word := ownMark.FindString(text); word != "" && own == "" {
-			r.t.Errorf("%s quotes %q from a team's file", key, word)
+			r.t.Fatalf("%s quotes %q from a team's file", key, word)
 		}
 	}
 	return quoted
