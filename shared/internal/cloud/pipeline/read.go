@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -113,11 +112,7 @@ func (p *Pipeline) EvaluationWithText(ctx context.Context, s bucket.Submission) 
 	}
 	models := make([]eval.ModelRows, len(plan.Models))
 	for i, work := range plan.Models {
-		language := cmp.Or(stored.Result.Parts[work.Part].Language, stored.Result.Language)
-		k := slices.IndexFunc(columns, func(c eval.Column) bool {
-			asked, err := metrics.New(c.Spec, language) // the column's own metric has a revision
-			return c.Part == work.Part && err == nil && asked.Signature() == work.Metric.Signature()
-		})
+		k := slices.IndexFunc(columns, func(c eval.Column) bool { return c.Part == work.Part && c.Spec == work.Spec })
 		switch {
 		case k < 0 && stored.upload.stamp.state == running:
 		case k < 0:
