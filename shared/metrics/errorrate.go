@@ -97,12 +97,21 @@ func editDefinition(name, summary string, rate func(align.Counts) float64) defin
 			undefined: noReferenceText,
 			align:     func(w *worker) (Alignment, bool) { return alignClosest(w, &rules), true },
 		}
-		if u == tokens && !rules.mergesCompounds {
+		if u != tokens {
+			f.measure = countCharacters
+		} else if !rules.mergesCompounds {
 			f.rules.unit = differingWords
 		}
 		return f, err
 	}
 	return d
+}
+
+// countCharacters may leave the row to be filled when the worker's queue is flushed.
+func countCharacters(w *worker, p *pair, row []int64) {
+	if len(p.refs) > 1 || !w.queue.Add(p.refs[0], p.hyp, p.size, (*[editWidth]int64)(row)) {
+		addCounts(row, p.fewestEdits(w).counts)
+	}
 }
 
 // wordDefinition starts the definition of an error rate that has every option of wer.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tula-eval/tula/shared/internal/align"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -36,6 +37,8 @@ func Measure(ctx context.Context, segments []Segment, metrics ...*Metric) ([]Row
 	var taken atomic.Int64
 	work := func() {
 		w := newWorker(ctx)
+		w.queue = new(align.Queue)
+		defer w.queue.Flush()
 		for ctx.Err() == nil {
 			from := int(taken.Add(int64(batch))) - batch
 			if from >= len(segments) {

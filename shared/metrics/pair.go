@@ -1,6 +1,10 @@
 package metrics
 
-import "github.com/tula-eval/tula/shared/internal/lang/text"
+import (
+	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/lang/text"
+)
 
 // pair is a segment as a metric's rules read it, with each unit as a small number.
 // Equal units have equal numbers. Metrics share a pair, so they must not change it.
@@ -39,18 +43,12 @@ func (p *pair) load(texts []string, runes *alphabet) {
 func (p *pair) numberRunes(runes *alphabet) {
 	runes.trim()
 	for i, s := range p.texts {
-		side := p.sides[i][:0]
-		switch {
-		case p.rules.unit == codePoints:
-			side = runes.number(side, s)
-		case p.rules.tok == "none":
-			side = runes.dropSpaces(runes.number(side, s))
-		default:
-			for _, token := range p.cut(s) {
-				side = runes.number(side, token)
-			}
+		if p.rules.unit == letters && p.rules.tok != "none" {
+			s = strings.Join(p.cut(s), " ")
 		}
-		p.sides[i] = side
+		if p.sides[i] = runes.number(p.sides[i], s); p.rules.unit == letters {
+			p.sides[i] = runes.dropSpaces(p.sides[i])
+		}
 	}
 	p.size = len(runes.seen)
 }

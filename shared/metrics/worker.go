@@ -11,6 +11,8 @@ import (
 type worker struct {
 	segment Segment // the current one, with at least one reference
 	aligner align.Aligner
+	// queue holds pairs whose rows are not filled yet. Only [Measure] has one.
+	queue *align.Queue
 	// pastLimit says that the segment is too long for the current metric.
 	pastLimit bool
 

@@ -90,13 +90,7 @@ func (a *Aligner) align(ref, hyp []int32) (prefix, suffix int) {
 
 // load takes the pair in hand, less its common ends.
 func (a *Aligner) load(ref, hyp []int32) (prefix, suffix int) {
-	shorter := min(len(ref), len(hyp))
-	for prefix < shorter && ref[prefix] == hyp[prefix] {
-		prefix++
-	}
-	for prefix+suffix < shorter && ref[len(ref)-1-suffix] == hyp[len(hyp)-1-suffix] {
-		suffix++
-	}
+	prefix, suffix = commonEnds(ref, hyp)
 	a.ref, a.hyp = ref[prefix:len(ref)-suffix], hyp[prefix:len(hyp)-suffix]
 
 	size := int(allBits(a.ref)|allBits(a.hyp)) + 1
@@ -104,6 +98,17 @@ func (a *Aligner) load(ref, hyp []int32) (prefix, suffix int) {
 		size = a.renumber()
 	}
 	a.masks = slices.Grow(a.masks[:0], size)[:size]
+	return prefix, suffix
+}
+
+func commonEnds(ref, hyp []int32) (prefix, suffix int) {
+	shorter := min(len(ref), len(hyp))
+	for prefix < shorter && ref[prefix] == hyp[prefix] {
+		prefix++
+	}
+	for prefix+suffix < shorter && ref[len(ref)-1-suffix] == hyp[len(hyp)-1-suffix] {
+		suffix++
+	}
 	return prefix, suffix
 }
 
