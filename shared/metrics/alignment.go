@@ -103,5 +103,3 @@ func spell(numbers []int32, words []string) []string {
 	}
 	return units
 }
-
-func (p *pair) alignment(w *worker, _ int) Alignment { return p.align(w, p.rules) }

@@ -29,7 +29,7 @@ func benchmark(b *testing.B, language string, segments []metrics.Segment, specs 
 }
 
 func BenchmarkSentences(b *testing.B) {
-	segments := slices.Repeat(loadSample(b, "translation/sample-hi/system-b.txt"), 400)
+	segments := slices.Repeat(furnished(loadSample(b, "translation/sample-hi/system-b.txt")...), 400)
 	for _, info := range metrics.Describe().Metrics {
 		if _, needsModel := newMetric(b, info.Name, "hi").Model(); !needsModel {
 			b.Run(info.Name, func(b *testing.B) { benchmark(b, "hi", segments, info.Name) })

@@ -44,10 +44,21 @@ type textRules struct {
 type textStep struct {
 	name  string
 	apply func(string) string
+	// mend, if not nil, corrects a text that apply has changed, given the raw text.
+	mend func(raw, edited string) string
+}
+
+// edit applies the step to s, which the earlier steps made of raw.
+func (step *textStep) edit(raw, s string) string {
+	edited := step.apply(s)
+	if step.mend != nil && edited != s {
+		return step.mend(raw, edited)
+	}
+	return edited
 }
 
 func (r *textRules) add(name string, apply func(string) string) {
-	r.steps = append(r.steps, textStep{name, apply})
+	r.steps = append(r.steps, textStep{name: name, apply: apply})
 }
 
 // textRules makes the rules that a metric's options ask for, and resolves
@@ -103,6 +114,7 @@ func (s *settings) addLenientSteps(r *textRules) error {
 				cmp.Or(s.language.String(), noLanguage), strings.Join(numbers.Languages(), ", "))
 		}
 		r.add(s.nameWithLanguage("numbers", true), reader.ToDigits)
+		r.keepSentencesApart(s)
 		r.numberWord = func(digits string) string { return fold(reader.Word(digits)) }
 	}
 	if s.equivalents != nil {
@@ -127,9 +139,10 @@ func (m *Metric) Tokens(s string) []string {
 }
 
 // prepare applies every step to a text.
-func (r *textRules) prepare(s string) string {
-	for _, step := range r.steps {
-		s = step.apply(s)
+func (r *textRules) prepare(raw string) string {
+	s := raw
+	for i := range r.steps {
+		s = r.steps[i].edit(raw, s)
 	}
 	return s
 }
@@ -148,7 +161,7 @@ type stage struct {
 // after returns the stage that follows a step. If the step changes nothing in this
 // segment, that is s itself, so metrics that differ only in that step share the
 // rest of their work.
-func (s *stage) after(step *textStep) *stage {
+func (s *stage) after(step *textStep, raw []string) *stage {
 	var next *stage
 	for _, known := range s.next {
 		if known.step == step.name {
@@ -162,8 +175,8 @@ func (s *stage) after(step *textStep) *stage {
 	}
 	if next.turn != s.turn {
 		next.texts, next.changed, next.turn = next.texts[:0], false, s.turn
-		for _, before := range s.texts {
-			edited := step.apply(before)
+		for i, before := range s.texts {
+			edited := step.edit(raw[i], before)
 			next.texts, next.changed = append(next.texts, edited), next.changed || edited != before
 		}
 	}

@@ -51,6 +51,10 @@ func recipes() []RecipeInfo {
 		Summary: "Who said what, and when, as far as the files say",
 		Specs:   byTask{task.ASR: {cleanCPWER, "tcpwer:norm=clean", "wder:norm=clean", "der", "jer", "wer:norm=clean"}},
 	}, {
+		Name:    wholePages,
+		Summary: "Whole pages: a score that one looping page cannot decide, reading order, and any tables",
+		Specs:   byTask{task.OCR: {"ned:norm=nfc", "cer", "wer", "bow", "teds"}},
+	}, {
 		Name:    "ulca",
 		Summary: "As ULCA's leaderboards were scored",
 		Specs: byTask{
@@ -79,6 +83,7 @@ func recipes() []RecipeInfo {
 const (
 	lenient      = "lenient"
 	conversation = "conversation"
+	wholePages   = "document"
 	cleanCPWER   = "cpwer:norm=clean"
 )
 
@@ -135,7 +140,7 @@ func Recipe(name, taskName, language string) ([]string, error) {
 func RecipeFor(name, taskName, language string, systems ...[]Segment) ([]string, error) {
 	specs, err := Recipe(name, taskName, language)
 	speech := taskName == task.ASR && (name == "default" || name == conversation)
-	if err != nil || len(systems) == 0 || !speech && name != "document" {
+	if err != nil || len(systems) == 0 || !speech && name != wholePages {
 		return specs, err
 	}
 	c := survey(systems[0])

@@ -58,7 +58,7 @@ func (w *worker) measure(m *Metric, row []int64) {
 func (w *worker) pair(rules *textRules) *pair {
 	s := &w.raw
 	for i := range rules.steps {
-		s = s.after(&rules.steps[i])
+		s = s.after(&rules.steps[i], w.raw.texts)
 	}
 	for _, p := range s.pairs {
 		if p.value.rules.unit == rules.unit && p.value.rules.tok == rules.tok {
