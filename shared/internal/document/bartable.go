@@ -24,8 +24,9 @@ func (barTables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parse
 		return
 	}
 	columns := len(cellsOf(lines.At(header), source))
-	// Short rows are filled with empty cells, unless that would make more cells than the table has bytes.
-	if columns*(lines.Len()-header) > lines.At(lines.Len()-1).Stop-lines.At(header).Start {
+	// Short rows are filled with empty cells, unless those would be most of the table.
+	rows := lines.Len() - header
+	if columns*rows > 4*(rows+bytes.Count(source[lines.At(header).Start:lines.At(lines.Len()-1).Stop], []byte("|"))) {
 		columns = 0
 	}
 	table := tables.NewTable()

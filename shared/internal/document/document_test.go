@@ -103,7 +103,7 @@ func TestRows(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, source := range []string{strings.Repeat("a ", maxBytes), "<table>" + strings.Repeat("<td>", maxElements)} {
+	for _, source := range []string{strings.Repeat("a ", maxBytes), strings.Repeat("<td>", maxMarks)} {
 		for _, read := range []func(string) (Page, error){HTML, Markdown} {
 			if _, err := read(source); problem.As(err) == nil || problem.As(err).Code != problem.TooLarge {
 				t.Errorf("%.20q: got %v", source, err)
@@ -120,9 +120,10 @@ var repeated = []string{
 
 func TestMarksPastTheBoundsStayAsText(t *testing.T) {
 	for source, want := range map[string]string{
-		strings.Repeat(">", maxDepth+2) + "a": ">>a",
-		strings.Repeat("*a* ", maxMarks/2+1):  strings.Repeat("a ", maxMarks/2) + "*a*",
-		strings.Repeat("*a*\n\n", maxMarks+1): strings.Repeat("a\n", maxMarks) + "a",
+		strings.Repeat(">", maxDepth+2) + "a":     ">>a",
+		strings.Repeat("*a* ", maxRead/2+1):       strings.Repeat("a ", maxRead/2) + "*a*",
+		strings.Repeat("*a*\n\n", maxRead+1):      strings.Repeat("a\n", maxRead) + "a",
+		strings.Repeat("< ", maxUnclosed) + "<b>": strings.Repeat("< ", maxUnclosed) + "<b>",
 	} {
 		if page, err := Markdown(source); err != nil || page.Text != want {
 			t.Errorf("%.20q: got …%q, %v", source, page.Text[max(0, len(page.Text)-20):], err)
@@ -138,7 +139,7 @@ func TestMarksPastTheBoundsStayAsText(t *testing.T) {
 // BenchmarkRepeatedMarks shows linear time: the bytes per second are the same at both sizes.
 func BenchmarkRepeatedMarks(b *testing.B) {
 	for _, piece := range repeated {
-		for _, size := range []int{maxBytes / 32, maxBytes / 4} {
+		for _, size := range []int{32 << 10, 256 << 10} {
 			b.Run(fmt.Sprintf("%q/%d", piece, size), func(b *testing.B) {
 				source := strings.Repeat(piece, size/len(piece))
 				b.SetBytes(int64(size))

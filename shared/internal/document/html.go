@@ -6,25 +6,23 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
-
-	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
 // The limits on a page. The manual and the messages state them too.
 const (
-	maxBytes    = 2 << 20
-	maxElements = 200_000 // in its tables
+	maxBytes = 2 << 20
+	maxMarks = 300_000
 	// maxDepth is how deep a table's elements and Markdown's blocks may nest.
 	maxDepth = 32
 )
 
-// HTML reads a page of HTML. Its error is a [problem.Error] that does not name the file.
+// HTML reads a page of HTML. Its error is a mistake in the input, and does not name the file.
 func HTML(source string) (Page, error) {
 	source, err := prepare(source)
 	if err != nil {
 		return Page{}, err
 	}
-	return readHTML(source)
+	return readHTML(source), nil
 }
 
 // reader builds a page from tokens. It does not use html.Parse, which adds elements
@@ -33,12 +31,11 @@ type reader struct {
 	text   strings.Builder
 	tables []*Table
 	// open holds the table in hand, and the elements that are open in it.
-	open     []*Node
-	elements int
-	lists    []list
+	open  []*Node
+	lists []list
 }
 
-func readHTML(source string) (Page, error) {
+func readHTML(source string) Page {
 	var r reader
 	// An element that is never closed would hide the rest of the page, so it hides nothing.
 	lastEnd := map[string]int{}
@@ -48,7 +45,7 @@ func readHTML(source string) (Page, error) {
 	}
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	tokens.AllowCDATA(true)
-	for hiddenBy, at := "", 0; r.elements <= maxElements; {
+	for hiddenBy, at := "", 0; ; {
 		kind := tokens.Next()
 		raw := source[at : at+len(tokens.Raw())]
 		at += len(raw)
@@ -60,7 +57,7 @@ func readHTML(source string) (Page, error) {
 		switch {
 		case kind == html.ErrorToken: // the end, perhaps inside what began like a tag
 			r.write(raw)
-			return r.page(), nil
+			return r.page()
 		case hides:
 			hiddenBy = token.Data
 		case hiddenBy != "":
@@ -79,7 +76,6 @@ func readHTML(source string) (Page, error) {
 			r.end(token.Data)
 		}
 	}
-	return Page{}, problem.Errorf(problem.TooLarge, "the page's tables are over the limit of 200,000 elements; split the page")
 }
 
 func lowerASCII(r rune) rune {
@@ -145,14 +141,12 @@ func (r *reader) start(t html.Token) {
 	case len(r.open) == 0 && t.Data == "table":
 		table := &Table{Node: Node{Tag: t.Data}, Markdown: attribute(t, markdownMark) != ""}
 		r.tables, r.open = append(r.tables, table), append(r.open, &table.Node)
-		r.elements++
 	case len(r.open) > 0 && len(r.open) < maxDepth:
 		n, parent := &Node{Tag: t.Data}, r.open[len(r.open)-1]
 		if n.IsCell() {
 			n.ColSpan, n.RowSpan = number(t, "colspan", 1), number(t, "rowspan", 1)
 		}
 		parent.Children, r.open = append(parent.Children, n), append(r.open, n)
-		r.elements++
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // Markdown reads a page of CommonMark with GitHub's tables and struck-out text, and
-// any HTML in it. Its error is a [problem.Error] that does not name the file.
+// any HTML in it. Its error is a mistake in the input, and does not name the file.
 func Markdown(source string) (Page, error) {
 	source, err := prepare(source)
 	if err != nil {
@@ -28,7 +28,7 @@ func Markdown(source string) (Page, error) {
 	if err := converter().Convert([]byte(source), &page); err != nil {
 		return Page{}, err
 	}
-	return readHTML(page.String())
+	return readHTML(page.String()), nil
 }
 
 // converter is goldmark with each of its parsers held to a bound. Without those, it
@@ -73,26 +73,36 @@ func (p shallow) Open(parent ast.Node, reader text.Reader, context parser.Contex
 	return node, state
 }
 
-// maxMarks is how many marks of one kind are read in a paragraph. Later ones stay as text.
-const maxMarks = 500
+// A paragraph's marks of one kind are read until there have been maxRead of them, or
+// maxUnclosed that opened nothing, for each of which the parser may search to the end.
+// Later ones stay as text.
+const (
+	maxRead     = 500
+	maxUnclosed = 32
+)
 
-// counted tries an inline parser at most maxMarks times in each block.
+// counted holds an inline parser to those bounds.
 type counted struct {
 	parser.InlineParser
 	key parser.ContextKey
 }
 
 func (p counted) Parse(parent ast.Node, block text.Reader, context parser.Context) ast.Node {
-	tries, _ := context.Get(p.key).(int)
-	if tries == maxMarks {
+	t := context.ComputeIfAbsent(p.key, func() any { return new(tries) }).(*tries)
+	if t.read == maxRead || t.unclosed == maxUnclosed {
 		return nil
 	}
-	context.Set(p.key, tries+1)
-	return p.InlineParser.Parse(parent, block, context)
+	node := p.InlineParser.Parse(parent, block, context)
+	if t.read++; node == nil || node.Kind() == ast.KindText {
+		t.unclosed++
+	}
+	return node
 }
 
+type tries struct{ read, unclosed int }
+
 func (p counted) CloseBlock(parent ast.Node, block text.Reader, context parser.Context) {
-	context.Set(p.key, 0)
+	context.Set(p.key, nil)
 	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(parent, block, context)
 	}
@@ -109,7 +119,7 @@ var linkTarget = sync.OnceValue(func() *regexp.Regexp {
 func (linkTargets) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	lines := paragraph.Lines()
 	for i := range lines.Len() {
-		if line := lines.At(i); i == maxMarks || !linkTarget().Match(line.Value(reader.Source())) {
+		if line := lines.At(i); i == maxUnclosed || !linkTarget().Match(line.Value(reader.Source())) {
 			return
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 // prepare readies a page of either kind for its parser, or refuses it as too large.
 func prepare(source string) (string, error) {
-	if source = withoutPictureData(source); len(source) > maxBytes {
-		return "", problem.Errorf(problem.TooLarge, "the page is over the limit of 2 MiB of Markdown or HTML; split it")
+	if source = withoutPictureData(source); len(source) > maxBytes || countMarks(source) > maxMarks {
+		return "", problem.Errorf(problem.TooLarge, "the page is over the limit of 2 MiB or 300,000 marks of Markdown or HTML; split it")
 	}
 	// A model often puts a fence around the whole page, after any reasoning. Read as
 	// a block of code, the page would keep all its marks.
@@ -21,6 +21,21 @@ func prepare(source string) (string, error) {
 		source = source[:start] + "\n\n" + page
 	}
 	return strings.ToValidUTF8(source, "\ufffd"), nil
+}
+
+// Cost says how many bytes of plain text take as long to read as a page. A caller that
+// reads many pages charges it to its budget, so that a small archive cannot take minutes.
+func Cost(source string) int64 {
+	source = withoutPictureData(source)
+	return 3*int64(len(source)) + 100*int64(countMarks(source))
+}
+
+// countMarks counts the characters that may start an element.
+func countMarks(source string) (n int) {
+	for _, mark := range "\n|<>[]*_~`#-+.)" {
+		n += strings.Count(source, string(mark))
+	}
+	return n
 }
 
 // withoutPictureData leaves out the bytes of embedded pictures, which can be many

@@ -84,7 +84,8 @@ func (o Options) findMarkdown(s, other side) *finding {
 	if slices.Contains(o.Stripped, strip.Markdown) { // what is left stood in a block of code, or was escaped
 		return nil
 	}
-	if row, n := s.count(hasMarkdown); s.isCommon(n) && other.lacks(hasMarkdown, n) {
+	// References may quote some HTML, which a poor system loses.
+	if row, n := s.count(hasMarkdown); s.isCommon(n) && (s.role == "predictions" || 2*n > len(s.segments)) && other.lacks(hasMarkdown, n) {
 		return s.holds(row, n, "marks of Markdown or HTML that the "+other.role+" do not have", strip.Markdown)
 	}
 	return nil

@@ -27,6 +27,7 @@ const (
 	// maxShift is how many rows away a neighbouring reference may be.
 	maxShift = 5
 	// minShifted is how many rows must fit a neighbour before it is not chance.
+	// In a file of a few rows, which has few chances, it is down to half.
 	minShifted = 8
 	// minLead is by how much a neighbour's fit must pass that of the row's own
 	// reference. A fair translation leads an unrelated sentence by about 0.3.
@@ -147,5 +148,5 @@ func (f *fitter) isShifted(start, end, offset int) bool {
 			balance--
 		}
 	}
-	return balance > 0 && len(fitted) >= minShifted
+	return balance > 0 && len(fitted) >= min(minShifted, max(minShifted/2, len(f.segments)/3))
 }

@@ -91,8 +91,9 @@ func (r *Rules) Apply(segments []metrics.Segment) (c Changes, err error) {
 	if slices.Contains(r.cures, Reasoning) {
 		first = 1
 	}
+	budget := int64(markdownBudget)
 	for row := range segments {
-		e := editor{Segment: &segments[row]}
+		e := editor{Segment: &segments[row], budget: &budget}
 		e.cure(r.cures[:first])
 		if r.extract != nil && len(e.Predictions) > 0 {
 			if e.Conversation != nil && e.Conversation.Prediction != nil {
@@ -134,7 +135,12 @@ type editor struct {
 	*metrics.Segment
 	changed bool
 	err     error
+	// budget is what the pages that are left may cost.
+	budget *int64
 }
+
+// markdownBudget equals the limit on a file's size.
+const markdownBudget = 512 << 20
 
 func (e *editor) cure(cures []string) {
 	for _, cure := range cures {
@@ -205,6 +211,10 @@ func (e *editor) readPages() {
 }
 
 func (e *editor) page(text string) document.Page {
+	if *e.budget -= document.Cost(text); *e.budget < 0 {
+		e.err = problem.Errorf(problem.TooLarge, "there is too much Markdown to read at once; split the files")
+		return document.Page{}
+	}
 	page, err := document.Markdown(text)
 	if err != nil {
 		e.err = err
