@@ -88,7 +88,7 @@ func (a assembly) part(ctx context.Context, plan *partPlan, lexical []stats.Tabl
 		Changed: Changed{c.Stripped, c.Extracted}, Excluded: c.Excluded, Checks: &counts, Warnings: []problem.Warning{},
 	}}
 	part.Inputs = &Inputs{
-		Predictions: c.Predictions, References: c.References, Sources: c.Source, Settings: plan.settings.Without(settings.Rule),
+		Predictions: c.Predictions, References: c.References, Sources: c.Source, Resources: c.Resources, Settings: plan.settings.Without(settings.Rule),
 	}
 	part.warn(slices.Concat(warnings, c.Warnings, plan.warnings)...)
 	for _, w := range metrics.Check(c.Segments, plan.metrics()...) {

@@ -128,7 +128,9 @@ func (p *Plan) gatherParts() error {
 			}
 			part := parts[own.Name]
 			if part.entries[i] = (entry{corpus: own.Corpus, err: own.Error}); own.Corpus != nil {
-				part.references = own.Corpus.Segments
+				part.references, p.conversation = own.Corpus.Segments, p.conversation || own.Corpus.Conversation
+			} else if part.references == nil {
+				part.references = own.References
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -60,6 +61,15 @@ func TestThePrimaryRanksAndNamesTheBest(t *testing.T) {
 func TestTheBestIsTiedWithThoseThatShareItsRank(t *testing.T) {
 	if c := must(Compare(t.Context(), erring(t, asking("wer"), 30, 5, 1, 9, 3)...)); c.Best != "c" || !slices.Equal(c.TiedWithBest, []string{"e", "b"}) {
 		t.Errorf("got %s, tied with %v", c.Best, c.TiedWithBest)
+	}
+}
+
+func TestThePrimaryDoesNotDependOnThePartsThatASystemHas(t *testing.T) {
+	tagged := one("<noise> वह गया", "वह गया")
+	system := benchmark.System{Parts: []benchmark.Part{{Name: "x", Corpus: one("वह गया", "वह")}, {Name: "y", References: tagged.Segments}}}
+	r := must(Run(t.Context(), Options{Task: task.ASR}, system))[0].Result
+	if r.Primary != "wer:norm=clean:tags=drop" || r.Parts["x"].Scores.Find(r.Primary).Value == nil {
+		t.Errorf("got %s", r.JSON())
 	}
 }
 

@@ -25,7 +25,7 @@ func marked(t *testing.T, partNames ...string) *Evaluation {
 	for _, name := range partNames {
 		c := someCorpus(1, 20, 0.2)
 		file := input.Digest{Name: "swordfish.gt.txt"}
-		c.References, c.Source = []input.Digest{file, {Name: "ref.txt"}}, &file
+		c.References, c.Source, c.Resources = []input.Digest{file, {Name: "ref.txt"}}, &file, []input.Digest{file}
 		c.Warnings = []problem.Warning{problem.Warnf(problem.SharedPreamble, "%s and %s", secret, own)}
 		part := benchmark.Part{Name: name, Settings: *s, Corpus: c}
 		if name == "broken" {
