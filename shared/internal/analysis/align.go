@@ -10,9 +10,11 @@ import (
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
-// Alignment is the alignment of a segment.
+// Alignment is the alignment of a segment, or of one speaker's words in it.
 type Alignment struct {
 	metrics.Alignment
+	// Speakers is nil unless the view is [View.BySpeaker].
+	Speakers *metrics.SpeakerPair
 	// Forgiven holds the hits whose two words were not written alike, as they were
 	// written. The key is the index of the hit in Ops.
 	Forgiven map[int]Edit
@@ -50,13 +52,20 @@ func (v *View) Align(s metrics.Segment, left *Budget) ([]Alignment, bool) {
 		return nil, false
 	}
 	all, ok := v.align(s)
-	if ok && v.Counted && !v.Characters {
+	if ok && v.Counted && !v.BySpeaker && !v.Characters {
 		all[0].Forgiven = v.forgivenHits(s, all[0].Alignment)
 	}
 	return all, ok
 }
 
-func (v *View) align(s metrics.Segment) ([]Alignment, bool) {
+func (v *View) align(s metrics.Segment) (all []Alignment, ok bool) {
+	if v.BySpeaker {
+		pairs, ok := v.aligner.Speakers(s)
+		for i, pair := range pairs {
+			all = append(all, Alignment{Alignment: pair.Alignment, Speakers: &pairs[i]})
+		}
+		return all, ok
+	}
 	a, ok := v.aligner.Align(s)
 	if !ok {
 		return nil, false
@@ -99,14 +108,14 @@ func (v *View) compared(t string) string {
 	if !v.Counted {
 		return t
 	}
-	a, ok := v.aligner.Align(metrics.Segment{References: []string{t}})
+	all, _ := v.align(metrics.Segment{References: []string{t}})
 	switch {
-	case !ok:
+	case len(all) == 0:
 		return t
-	case a.Characters:
-		return strings.Join(a.Reference, "")
+	case all[0].Characters:
+		return strings.Join(all[0].Reference, "")
 	}
-	return strings.Join(a.Reference, " ")
+	return strings.Join(all[0].Reference, " ")
 }
 
 // forgivenHits finds the hits of an alignment of words that are hits only by the metric's rules.

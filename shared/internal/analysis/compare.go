@@ -68,7 +68,7 @@ type Lead struct {
 // Lead compares the two systems on segment i.
 func (p Pair) Lead(i int) Lead {
 	margin := p.margin(i)
-	lead := Lead{Place: Place{Index: i, cost: math.Inf(-1)}, Winner: winnerBy(margin)}
+	lead := Lead{Place: Place{Index: i, cost: math.Inf(-1), length: len(first(p[0].Segments[i].References))}, Winner: winnerBy(margin)}
 	if lead.Winner >= 0 {
 		lead.Gain = p[1-lead.Winner].gain(i, p[lead.Winner].row(i))
 		lead.cost, lead.score = lead.Gain, math.Abs(margin)

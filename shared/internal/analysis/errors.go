@@ -20,6 +20,8 @@ type Errors struct {
 	Edits []EditList
 	// Forgiven has an entry for each step that [FindSteps] finds.
 	Forgiven []Forgiven
+	// Keywords is empty unless the part has bwer.
+	Keywords Keywords
 }
 
 // EditCount says how often an edit was made.
@@ -36,7 +38,7 @@ type EditList struct {
 	Commonest []EditCount
 }
 
-// FindErrors counts the edits, and the differences that were forgiven. Each count
+// FindErrors counts the edits, the differences that were forgiven and the keywords. Each count
 // is made on an even sample of the segments if all would take more than is allowed.
 func (v *View) FindErrors(allowed Budget) Errors {
 	var imperfect []int
@@ -45,7 +47,7 @@ func (v *View) FindErrors(allowed Budget) Errors {
 			imperfect = append(imperfect, i)
 		}
 	}
-	found := Errors{Imperfect: len(imperfect), Forgiven: v.countForgiven(allowed)}
+	found := Errors{Imperfect: len(imperfect), Forgiven: v.countForgiven(allowed), Keywords: v.countKeywords(allowed)}
 	counts := map[metrics.Op]map[Edit]int{metrics.Substitution: {}, metrics.Deletion: {}, metrics.Insertion: {}}
 	for segment := range v.sample(imperfect, allowed) {
 		found.Sampled++

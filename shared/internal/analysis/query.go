@@ -32,6 +32,8 @@ type Query struct {
 	// Was and Became are the two sides of an edit. With Step, which is the option of a
 	// [Step], they are a difference that it forgave.
 	Was, Became, Step string
+	// Keyword is one that the metric, which must be bwer, counts as missed.
+	Keyword string
 	// Winner is for two systems. It is "A", "B" or "tie".
 	Winner string
 }
@@ -39,7 +41,7 @@ type Query struct {
 func (q *Query) fields() map[string]*string {
 	return map[string]*string{
 		"metric": &q.Metric, "sort": &q.Sort, "part": &q.Part, "check": &q.Check, "group": &q.Group, "word": &q.Word, "id": &q.ID,
-		"band": &q.Band, "was": &q.Was, "became": &q.Became, "step": &q.Step, "winner": &q.Winner,
+		"band": &q.Band, "was": &q.Was, "became": &q.Became, "step": &q.Step, "keyword": &q.Keyword, "winner": &q.Winner,
 	}
 }
 
@@ -92,8 +94,7 @@ type Place struct {
 // place takes a segment's cost to be how much better the corpus score would be
 // without it. So a long bad sentence comes before a wrong fragment of one word.
 func (v *View) place(i int) Place {
-	s := v.Segments[i]
-	p := Place{Index: i, cost: math.Inf(-1), length: len(first(s.References)) + len(first(s.Predictions))}
+	p := Place{Index: i, cost: math.Inf(-1), length: len(first(v.Segments[i].References))}
 	if !v.Perfect(i) {
 		p.cost, p.score = v.gain(i, nil), v.shortfall(i)
 	}
@@ -111,7 +112,7 @@ func byScore(a, b Place) int { return cmp.Or(cmp.Compare(b.score, a.score), byCo
 // List holds the segments that a query chose.
 type List struct {
 	Places []Place
-	// Unsearched counts the segments that there was no time to search for an edit.
+	// Unsearched counts the segments that there was no time to search for an edit or a keyword.
 	Unsearched int
 }
 
@@ -169,7 +170,18 @@ func (s *search) finds(v *View, i int) bool {
 		s.Word != "" && !v.hasWords(i, s.words):
 		return false
 	}
-	return s.Was+s.Became == "" || s.hasEdit(v, i)
+	if s.Keyword+s.Was+s.Became == "" {
+		return true
+	}
+	if s.Step == "" && v.Perfect(i) {
+		return false
+	}
+	if !s.left.spend(v.cost(v.Segments[i])) {
+		s.Unsearched++
+		return false
+	}
+	missed := func(use metrics.KeywordUse) bool { return use.Word == s.Keyword && use.Missed > 0 }
+	return (s.Keyword == "" || slices.ContainsFunc(v.Metric.Keywords(v.Segments[i]), missed)) && (s.Was+s.Became == "" || s.hasEdit(v, i))
 }
 
 func inGroup(fields map[string][]string, i int, group string) bool {
@@ -204,13 +216,6 @@ func (v *View) hasWords(i int, words string) bool {
 
 func (s *search) hasEdit(v *View, i int) bool {
 	segment := v.Segments[i]
-	if s.Step == "" && v.Perfect(i) {
-		return false
-	}
-	if !s.left.spend(v.cost(segment)) {
-		s.Unsearched++
-		return false
-	}
 	if s.Step != "" {
 		return slices.ContainsFunc(v.steps(), func(step columnStep) bool {
 			return step.option == s.Step && step.changes(i) && slices.Contains(step.forgiven(segment), metrics.Difference{Reference: s.Was, Prediction: s.Became})

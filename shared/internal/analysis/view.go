@@ -28,6 +28,8 @@ type View struct {
 	// Counted is true if the alignments are the ones behind the metric's score. A
 	// metric that aligns nothing gets alignments that only help the reader.
 	Counted bool
+	// BySpeaker is true if they are one for each speaker.
+	BySpeaker bool
 	// Characters is true if characters are aligned, and false if words are.
 	Characters bool
 	// Language is the language of the references. It may be the zero Language.
@@ -38,6 +40,7 @@ type View struct {
 
 	column  eval.Column
 	aligner *metrics.Metric
+	matcher *metrics.Metric      // matches speakers, or is nil
 	best    func() *metrics.Rows // the rows of perfect predictions, if they score under 1
 	steps   func() []columnStep
 	sum     []int64
@@ -66,13 +69,19 @@ func NewView(p *eval.Part, spec string) *View {
 	}
 	c := slices.MaxFunc(p.Columns, func(a, b eval.Column) int { return cmp.Compare(merit(a), merit(b)) })
 	v := &View{
-		Part: p, Segments: p.Corpus.Segments, Spec: c.Spec, Metric: c.Metric, Counted: Aligns(c.Metric),
+		Part: p, Segments: p.Corpus.Segments, Spec: c.Spec, Metric: c.Metric, Counted: aligns(c.Metric),
 		column: c, sum: c.Rows.Sum(), words: map[string][]string{},
 	}
 	v.total, v.scratch = c.Metric.Value(v.sum), make([]int64, len(v.sum))
 	v.best, v.steps = sync.OnceValue(v.measurePerfect), sync.OnceValue(v.findSteps)
 	v.findLanguage()
-	switch { // these specs are valid
+	for _, other := range slices.Concat([]eval.Column{c}, p.Columns) {
+		if _, ok := other.Metric.Speakers(metrics.Segment{References: []string{""}}); ok && v.matcher == nil {
+			v.matcher = other.Metric
+		}
+	}
+	v.BySpeaker = c.Metric.Name() == "cpwer" || c.Metric.Name() == "tcpwer"
+	switch v.Counted = v.Counted || v.BySpeaker; { // these specs are valid
 	case v.Counted:
 		v.aligner = c.Metric
 	case v.Spaceless || p.Task == task.Transliteration:
@@ -85,8 +94,8 @@ func NewView(p *eval.Part, spec string) *View {
 	return v
 }
 
-// Aligns reports whether a metric counts the edits of one alignment.
-func Aligns(m *metrics.Metric) bool {
+// aligns reports whether a metric counts the edits of one alignment.
+func aligns(m *metrics.Metric) bool {
 	_, ok := m.Align(metrics.Segment{References: []string{""}})
 	return ok
 }
@@ -127,6 +136,23 @@ func (v *View) measurePerfect() *metrics.Rows {
 	return &rows[0]
 }
 
+// columnNamed returns the view's own column if its metric has that name, or else the part's first that has.
+func (v *View) columnNamed(name string) (eval.Column, bool) {
+	columns := slices.Concat([]eval.Column{v.column}, v.Part.Columns)
+	if i := slices.IndexFunc(columns, func(c eval.Column) bool { return c.Metric.Name() == name }); i >= 0 {
+		return columns[i], true
+	}
+	return eval.Column{}, false
+}
+
+// Tables matches a segment's tables, if the part has teds. It takes as long as scoring them did.
+func (v *View) Tables(s metrics.Segment) []metrics.TableMatch {
+	if c, ok := v.columnNamed("teds"); ok {
+		return c.Metric.MatchTables(s)
+	}
+	return nil
+}
+
 func (v *View) row(i int) []int64 { return v.column.Rows.Row(i) }
 
 // Value is the score of segment i alone, or NaN if that is undefined.
@@ -152,13 +178,13 @@ func (v *View) Perfect(i int) bool {
 	// RIBES gives 0 to a single word, even to the right one. Speakers and tables can be wrong in the right text.
 	s := v.Segments[i]
 	isPrediction := func(reference string) bool { return text.Trim(reference) == text.Trim(first(s.Predictions)) }
-	return !v.Counted && s.Conversation == nil && slices.ContainsFunc(s.References, isPrediction)
+	return !v.Counted && s.Conversation == nil && s.Tables == nil && slices.ContainsFunc(s.References, isPrediction)
 }
 
 // shortfall is how far segment i is from the best score.
 func (v *View) shortfall(i int) float64 {
 	switch value := v.Value(i); {
-	case math.IsNaN(value) && v.Counted && slices.Max(v.row(i)) > 0:
+	case math.IsNaN(value) && (v.Counted || !v.Metric.HigherIsBetter()) && slices.Max(v.row(i)) > 0:
 		return 1 // the reference is empty and the prediction is not: the total counts errors, but there is no rate
 	case math.IsNaN(value):
 		return 0

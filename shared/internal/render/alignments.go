@@ -100,8 +100,14 @@ func (t terminal) example(x example, characters bool) string {
 		out.WriteString(labelled("", fmt.Sprintf("Left out: %s more references or candidates.", number(omitted))))
 	}
 	for _, a := range o.Alignments.Items {
+		if a.Title != "" {
+			out.WriteString("  " + a.Title + "\n")
+		}
 		// Brackets would separate the joined letters of right-to-left text.
 		out.WriteString(t.columns(a.Columns, characters && !a.Text.RightToLeft) + labelled("", a.Note))
+	}
+	if o.Alignments.Omitted > 0 {
+		out.WriteString(labelled("", "Left out: "+plural(o.Alignments.Omitted, "more speaker")+"."))
 	}
 	for _, note := range append([]string{o.Note}, x.Notes...) {
 		out.WriteString(labelled("", note))

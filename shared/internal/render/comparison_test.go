@@ -63,3 +63,9 @@ func TestAVerdictNamesMetricsThatDisagree(t *testing.T) {
 		}
 	}
 }
+
+func TestAComparisonExplainsTextsThatLookTheSame(t *testing.T) {
+	a, b := pairs("\u095bरा चलो", "\u095bरा चलो"), pairs("\u095bरा चलो", "ज\u093cरा चलो")
+	page := comparisonOf(t, []*eval.Evaluation{evaluate(t, "asr", "hi", a, "wer"), evaluate(t, "asr", "hi", b, "wer")})
+	wantAll(t, page, "<mark class=\"alike\">ज\u093cरा</mark>", "U&#43;095B became U&#43;091C U&#43;093C")
+}

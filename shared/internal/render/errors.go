@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/analysis"
 )
@@ -29,8 +30,17 @@ type errorSection struct {
 	// Forgiven has a list for each step of a lenient error rate.
 	Forgiven         []forgivenList
 	ForgivenSampling string
+	// Keywords lists those that were missed most, and KeywordMethod says how they were counted.
+	Keywords      []keywordRow
+	KeywordMethod string
 	// ListURL leads to all the segments.
 	ListURL string
+}
+
+type keywordRow struct {
+	phrase
+	Missed                Link
+	InReference, Inserted int
 }
 
 // newErrorSection analyses one of several parts, which share the time and the room of one page.
@@ -54,6 +64,13 @@ func newErrorSection(v *analysis.View, q quoter, parts int) *errorSection {
 			s.ForgivenSampling = "To save time they were counted in a sample of the segments."
 		}
 	}
+	if s.KeywordMethod = "These are counted as in " + safeName(found.Keywords.Spec) + "."; found.Keywords.Sampled {
+		s.KeywordMethod += " To save time they were counted in a sample of the segments."
+	}
+	for _, use := range found.Keywords.Missed {
+		missed := Link{number(use.Missed), q.site.listURL(analysis.Query{Part: v.Part.Name, Metric: found.Keywords.Spec, Keyword: use.Word})}
+		s.Keywords = append(s.Keywords, keywordRow{styleOf(v).phrase(safeName(use.Word)), missed, use.InReference, use.Inserted})
+	}
 	shown := min(found.Imperfect, max(minWorst, maxWorst/parts))
 	if q.room == whole {
 		shown = len(v.Segments)
@@ -72,6 +89,11 @@ func (s *errorSection) shortened(halved halvings) *errorSection {
 	short := *s
 	short.Examples = shownOf(s.Examples, halved, same)
 	return &short
+}
+
+// HasEdits is false if the errors are not in the words, as with times alone.
+func (s *errorSection) HasEdits() bool {
+	return slices.ContainsFunc(s.Edits, func(l editList) bool { return l.Total > 0 })
 }
 
 // LeavesOut reports whether some segment with errors is not shown.

@@ -107,9 +107,9 @@ func TestHostileTextStaysTextInATerminal(t *testing.T) {
 func TestHostileTextStaysTextInAPage(t *testing.T) {
 	elements := strings.Fields(`html head meta title style body header main footer section article h1 h2 h3 p div span b small code
 		bdi mark a nav ul ol li dl dt dd details summary table caption thead tbody tr th td figure figcaption svg line circle rect text
-		time i form label input select option button pre wbr fieldset legend textarea datalist`)
+		time i form label input select option button pre wbr fieldset legend textarea datalist path`)
 	attributes := strings.Fields(`charset http-equiv name content lang dir id class scope role aria-label aria-hidden data-label href
-		x y dy x1 x2 y1 y2 cx cy r width height title tabindex action method enctype type value required multiple selected open checked rows list`)
+		x y dy x1 x2 y1 y2 cx cy r width height title tabindex action method enctype type value required multiple selected open checked rows list d viewBox rowspan colspan preserveAspectRatio`)
 	pages := map[string]string{}
 	for _, spec := range []string{"wer", "cer", "chrf"} {
 		e, _, board := withText(t, hostile, spec)

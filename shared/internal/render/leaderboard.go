@@ -116,7 +116,7 @@ func (s *Site) newLeaderboardPage(benchmark Benchmark, halved halvings) leaderbo
 	p := leaderboardPage{
 		header:  s.header("Leaderboard", cmp.Or(safeName(l.Benchmark), "Systems compared"), eval.Identity{Task: l.Task}, leaderboardFacts(l)...),
 		Verdict: b.verdict(), Rules: rulesFacts(l), Failure: errorNotice(b.Error), Notices: firstOf(common, halved.limit(maxWarnings), codeNotice),
-		Means: len(l.Parts) > 0, Significance: eval.Significance, Hidden: l.Rules != nil && l.Rules.Blind && len(signatures) == 0,
+		Means: len(l.Parts) > 0, Significance: eval.Significance, Hidden: l.Blind,
 		Signatures: firstOf(signatures, halved.limit(maxScores), signature.safe), Compare: b.compareForm(),
 	}
 	if i := slices.IndexFunc(signatures, func(s signature) bool { return s.Spec == l.Metric }); i >= 0 {

@@ -81,8 +81,8 @@ func TestEachTeamsBestComesFirst(t *testing.T) {
 	wantAll(t, best, "3 systems 2 teams red/one leads, and the lead is real", "1 red/one Team red, 2026-03-01 09:30:00 UTC", "2 blue/one")
 	wantNone(t, best, "red/two")
 	wantAll(t, all, "1 tied red/two Team red, 2026-03-02 09:30:00 UTC", "3 blue/one")
-	wantAll(t, exported(t, CSV, board), "System,Rank,Status,Team,Rank among best,Submitted,wer\n",
-		"red/two,1,complete,red,,2026-03-02T09:30:00Z,0.00\nblue/one,3,complete,blue,2,2026-03-03T09:30:00Z,75.00\n")
+	wantAll(t, exported(t, CSV, board), "System,Rank,Status,Team,Rank among best,Role,Submitted,wer\n",
+		"red/two,1,complete,red,,,2026-03-02T09:30:00Z,0.00\nblue/one,3,complete,blue,2,,2026-03-03T09:30:00Z,75.00\n")
 }
 
 func TestOutliersLeaveTheAxis(t *testing.T) {
@@ -120,4 +120,31 @@ func TestAnAxisWithoutScoresHasNoTicks(t *testing.T) {
 	if a := newAxis([]*eval.Score{{Spec: "wer"}}, 0); a.Ticks != nil {
 		t.Errorf("got %v", a.Ticks)
 	}
+}
+
+func TestTheGridShadesByScoreAndNamesWeakParts(t *testing.T) {
+	l := &eval.Leaderboard{Metric: "chrf", Parts: map[string]eval.Extent{"easy": {}, "hard": {}}}
+	for i, values := range [][2]float64{{0.9, 0.31}, {0.67, 0.3}, {0.31, 0.1}} {
+		l.Systems = append(l.Systems, eval.Standing{System: string(rune('a' + i)), Placing: placed(i+1, score("chrf", 0.5)), Parts: map[string]eval.Placing{
+			"easy": placed(i+1, score("chrf", values[0])), "hard": placed(i+1, score("chrf", values[1])),
+		}})
+	}
+	wantAll(t, written(LeaderboardPage, l), `class="shade s10 first" title="Rank 1: 90.00 "`, `class="shade s7 weak" title="Rank 2: 67.00 "`,
+		`class="shade s3 weak" title="Rank 3: 31.00 "`, `class="shade s3 first" title="Rank 1: 31.00 "`,
+		`<a href="#ranked-2"><bdi dir="ltr">b</bdi></a><small>Weakest: easy</small>`, `<tr id="ranked-2"`)
+}
+
+func TestABlindLeaderboardListsFilesAndNoScores(t *testing.T) {
+	closes := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	l := &eval.Leaderboard{Metric: "wer", Rules: &eval.Rules{MaxSubmissions: 5, Closes: closes, Blind: true}, Systems: []eval.Standing{
+		{System: "red/one", Team: "red", Role: eval.PrimaryFile, Status: eval.Complete, Placing: placed(1, score("wer", 0.1234))},
+		{System: "ours", Role: eval.Baseline, Status: eval.Complete, Placing: placed(2, score("wer", 0.2345))},
+		{System: "red/two", Team: "red", Role: eval.Contrastive, Status: eval.Complete, Placing: placed(0, score("wer", 0.0456))},
+	}}
+	l.Systems[0].AmongBest, l.Systems[1].AmongBest = &l.Systems[0].Place, &l.Systems[1].Place
+	rules := strings.Join(rulesFacts(l), " ")
+	wantAll(t, words(written(LeaderboardPage, l)), rules, "1 red/one primary", "2 ours baseline 23.45", "Contrastive files", "– red/two contrastive Team red 4.56")
+	public := words(written(LeaderboardPage, l.Blinded()))
+	wantAll(t, public, rules, "Submissions", "ours baseline complete", "red/two contrastive")
+	wantNone(t, public, "12.34", "23.45", "4.56", "leads", "Ranked")
 }

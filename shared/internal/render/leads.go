@@ -19,6 +19,7 @@ type leadExample struct {
 type markedOutput struct {
 	Letter, Score string
 	Pieces        []piece
+	Strips        []strip
 }
 
 // differenceMarks are the classes that the style sheet has for differences.
@@ -42,7 +43,7 @@ func (q *quoter) lead(p analysis.Pair, i int) leadExample {
 		x.Notes = append(x.Notes, fmt.Sprintf("* %s has other code points than it seems to: %s.", leftToRight(safeName(e.Prediction)), codePointDifference(e.Reference, e.Prediction)))
 	}
 	for side, v := range p {
-		x.Outputs[side] = markedOutput{sideLetters[side], percent(v.Value(i)), markedPieces(found.Outputs[side], q.room.limit(excerptBytes))}
+		x.Outputs[side] = markedOutput{sideLetters[side], percent(v.Value(i)), markedPieces(found.Outputs[side], q.room.limit(excerptBytes)), q.strips(v, v.Segments[i])}
 	}
 	return x
 }

@@ -25,7 +25,7 @@ type Site struct {
 // listURL leads to the segments that a query chooses.
 func (s *Site) listURL(q analysis.Query) string {
 	// A looping model can write one word that is longer than a URL may be.
-	if s == nil || len(q.Was)+len(q.Became)+len(q.Word)+len(q.Group) > messageBytes {
+	if s == nil || len(q.Was)+len(q.Became)+len(q.Word)+len(q.Group)+len(q.Keyword) > messageBytes {
 		return ""
 	}
 	return s.url("", q.Values())

@@ -82,7 +82,7 @@ func (s *Site) List(ctx context.Context, w io.Writer, systems []*eval.Evaluation
 		p.Summary += fmt.Sprintf(" This page has %s to %s.", number(from+1), number(to))
 	}
 	if list.Unsearched > 0 {
-		p.Summary += fmt.Sprintf(" There was no time to search another %s for the edit. Choose a part or a group to search fewer.", number(list.Unsearched))
+		p.Summary += fmt.Sprintf(" There was no time to search another %s. Choose a part or a group to search fewer.", number(list.Unsearched))
 	}
 	quotes := quoter{site: s, left: analysis.Effort}
 	for _, place := range list.Places[from:to] {
@@ -133,7 +133,7 @@ func (about subject) form(q analysis.Query) Form {
 	if v.Part.Corpus.IDs != nil {
 		fields = append(fields, Field{Type: "search", Label: "Id", Name: "id", Values: []string{q.ID}})
 	}
-	hidden := analysis.Query{Band: q.Band, Was: q.Was, Became: q.Became, Step: q.Step}.Values()
+	hidden := analysis.Query{Band: q.Band, Was: q.Was, Became: q.Became, Step: q.Step, Keyword: q.Keyword}.Values()
 	maps.Copy(hidden, about.Site.Keep)
 	for _, name := range slices.Sorted(maps.Keys(hidden)) {
 		fields = append(fields, Field{Type: "hidden", Name: name, Values: hidden[name]})
@@ -146,6 +146,10 @@ func (s *Site) pinned(q analysis.Query) (links []Link) {
 	if without := q; q.Band != "" {
 		without.Band = ""
 		links = append(links, Link{"score " + q.Band, s.listURL(without)})
+	}
+	if without := q; q.Keyword != "" {
+		without.Keyword = ""
+		links = append(links, Link{"the missed keyword " + q.Keyword, s.listURL(without)})
 	}
 	if without := q; q.Was+q.Became != "" {
 		without.Was, without.Became, without.Step = "", "", ""

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -130,7 +132,7 @@ func TestAxis(t *testing.T) {
 func TestChecksAreShown(t *testing.T) {
 	e := evaluate(t, "asr", "hi", pairs("घर", "", "घर", "ghar", "घर", "घर"), "wer")
 	wantAll(t, written(Table, e.Result), "predictions to check: 1 empty, 1 in another script\n")
-	wantAll(t, words(written(Page, e)), "Predictions to check: 1 empty (row 1 ), 1 in another script (row 2 ).", "Scores Tula "+eval.Version)
+	wantAll(t, words(written(Page, e)), "Predictions to check: 1 empty (row 1), 1 in another script (row 2).", "Scores Tula "+eval.Version)
 	clean := evaluate(t, "asr", "hi", pairs("घर", "घर"), "wer")
 	wantNone(t, written(Table, clean.Result)+written(Page, clean), "to check")
 }
@@ -178,4 +180,83 @@ func TestAFailedWriteIsReported(t *testing.T) {
 			t.Errorf("writer %d: got %v", i, err)
 		}
 	}
+}
+
+func TestPagesOfABenchmarkInParts(t *testing.T) {
+	systems := inParts(t)
+	report := written(Page, systems[0])
+	wantAll(t, words(report), "Each score is the unweighted mean over 2 parts", "north (1 part) 12 25.00", "Part ta language ta 12 segments", "wer:norm=vistaar:lang=ta")
+	wantAll(t, report, `<a href="#ta-part">`, `id="ta-part"`, `id="ta-row-1"`, `<div class="alignment" lang="ta"`, `<div class="alignment" lang="hi"`)
+	wantAll(t, words(written(Page, systems[2])), "There are no predictions for ta.")
+	wantAll(t, words(written(LeaderboardPage, rank(t, systems))), "Ranked by mean wer", "System Mean north (mean) hi ta good 37.5 25.0 25.0 50.0",
+		"partial Weakest: hi – 75.0 75.0 –", "ranked only in the parts that it has")
+	wantAll(t, words(comparisonOf(t, systems[1:])), "2 parts 24 segments", "no overall score that can be tested",
+		"hi 12 25.00 [25.00, 25.00] 75.00 [75.00, 75.00] A by 50.00 p = 0.00", "hi Row 1 A gains 4.167 in this part")
+
+	e := systems[0]
+	e.Parts, e.Result.Parts["ta"] = e.Parts[:1], eval.Outcome{Error: problem.Errorf(problem.BadFormat, "%s is not JSON", problem.Quote("{a", problem.Secret))}
+	wantAll(t, words(written(Page, e)), `Part ta Failed bad_format "{a" is not JSON`, "Part hi")
+}
+
+func TestThePrimaryScoreLeadsAndJudges(t *testing.T) {
+	e := evaluate(t, "asr", "en", pairs("Go home.", "go home", "a b c", "a b d"))
+	wantAll(t, words(written(Page, e)), "Signature and details wer:norm=clean primary, lower is better 20.00", "wer:norm=clean finds errors in 1 of 2 segments")
+}
+
+func TestForgivenWordsAreMarked(t *testing.T) {
+	wantAll(t, written(Page, evaluate(t, "asr", "en", pairs("Go home now.", "go home then"), "wer:norm=clean")),
+		`<p><mark class="forgiven" title="Written: Go">go</mark></p><p><mark class="forgiven" title="Written: go">go</mark></p></div><div class="column"><p>home</p>`)
+}
+
+// longCorpus has 60 short segments with an error, one without, and one of 3,000 words that are all wrong.
+func longCorpus() *input.Corpus {
+	c := pairs(append(slices.Repeat([]string{"a b", "a c"}, 60), "right", "right", strings.Repeat("word ", 2999)+"last", strings.Repeat("ward ", 2999)+"lest")...)
+	for i := range c.Segments {
+		c.IDs = append(c.IDs, fmt.Sprint("1089-", 1000+i))
+	}
+	return c
+}
+
+func TestAWholePageLeavesNothingOut(t *testing.T) {
+	e := evaluate(t, "asr", "en", longCorpus(), "wer")
+	wantAll(t, words(written(Page, e)), "Left out: the other 11", "--whole", "with 2,800 more edits", "all after the first 6,000 bytes")
+	perfect := longCorpus()
+	for i, s := range perfect.Segments {
+		perfect.Segments[i].Predictions = s.References
+	}
+	for _, page := range []string{
+		written(WholePage, e),
+		written(func(w io.Writer, b *eval.Evaluation) error { return WholeComparisonPage(t.Context(), w, e, b) }, evaluate(t, "asr", "en", perfect, "wer")),
+	} {
+		wantNone(t, page, "Left out", "…")
+		for row := range 62 {
+			wantAll(t, page, fmt.Sprintf(`<article id="row-%d">`, row+1))
+		}
+		wantAll(t, page, "ward lest")
+	}
+}
+
+func TestAnyRowsAreAlignedInFull(t *testing.T) {
+	e := evaluate(t, "asr", "en", longCorpus(), "wer")
+	rows := func(e *eval.Evaluation, items string) (string, error) {
+		var out strings.Builder
+		err := AlignedRows(&out, e, strings.Split(items, ","), 0, false)
+		return out.String(), err
+	}
+	for items, want := range map[string]int{"all": 62, "61": 1, "3,7-9": 4, "1089-1002": 1} {
+		if got := strings.Count(must(rows(e, items)), "\nRow "); got != want {
+			t.Errorf("%s gives %d rows, want %d", items, got, want)
+		}
+	}
+	if got := must(rows(e, "62")); strings.Count(got, "ward") != 2999 || !strings.Contains(got, "lest") {
+		t.Errorf("row 62 is cut: %.200s", got)
+	}
+	for _, items := range []string{"0", "63", "9-7", "1,nothing", "hi:1", ""} {
+		if _, err := rows(e, items); problem.As(err) == nil {
+			t.Errorf("%q: got %v", items, err)
+		}
+	}
+	inTamil := must(rows(inParts(t)[0], "ta:2"))
+	wantAll(t, inTamil, "-- Part ta --", "Row 2:")
+	wantNone(t, inTamil, "Part hi")
 }

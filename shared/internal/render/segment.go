@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type quotedSegment struct {
 	Text        textStyle
 	Source      string
 	References  shortList[string]
+	// Recording is true if the segment has turns, and Wordless if they have only times.
+	Recording, Wordless bool
 	// Notes say what was cut, and explain any U+FFFD.
 	Notes []string
 }
@@ -63,6 +66,8 @@ func (q *quoter) quote(v *analysis.View, i int, predictions []string) quotedSegm
 		Part: safeName(v.Part.Name), Row: number(i + 1), Anchor: anchorOf(v.Part.Name, i), URL: q.site.segmentURL(v.Part.Name, v.Spec, i),
 		Text: styleOf(v), References: firstOf(references, q.room.limit(maxAlternatives), q.excerpt),
 	}
+	s.Recording = v.Segments[i].Conversation != nil
+	s.Wordless = s.Recording && text.Trim(strings.Join(slices.Concat(references, predictions), "")) == ""
 	if c.IDs != nil {
 		s.ID = safeName(c.IDs[i])
 	}
@@ -102,12 +107,15 @@ type output struct {
 	Errors     string
 	Candidates shortList[candidate]
 	Alignments shortList[alignment]
+	// Strips draw a recording.
+	Strips []strip
+	Tables shortList[tablePair]
 	// Folded is true for a long alignment that no score counts. A page shows it on request.
 	Folded bool
 	// Note says why there is no alignment.
 	Note string
-	// Shortened is true if any of the output or of its alignment is left out.
-	Shortened bool
+	// Shortened is true if any of the output or of its alignment is left out. Whole is true if none could be.
+	Shortened, Whole bool
 }
 
 // candidate is one of a system's ranked answers. It is right if it equals a reference.
@@ -118,6 +126,8 @@ type candidate struct {
 
 // alignment is a reference above a prediction.
 type alignment struct {
+	// Title names the speakers, if the words are theirs, and counts their edits.
+	Title   string
 	Text    textStyle
 	Columns []column
 	// Note says what was left out.
@@ -129,7 +139,7 @@ func (a alignment) Stretches() []stretch { return stretches(a.Columns, a.Text.Ri
 
 func (q *quoter) output(v *analysis.View, s metrics.Segment, score float64) output {
 	o := output{
-		Spec: safeName(v.Spec), Score: percent(score), Text: styleOf(v),
+		Spec: safeName(v.Spec), Score: percent(score), Text: styleOf(v), Strips: q.strips(v, s), Tables: q.tables(v, s), Whole: q.room == whole,
 		Candidates: firstOf(s.Predictions, q.room.limit(maxAlternatives), func(p string) candidate {
 			return candidate{q.excerpt(p), slices.ContainsFunc(s.References, func(r string) bool { return text.Trim(r) == text.Trim(p) })}
 		}),
@@ -138,23 +148,30 @@ func (q *quoter) output(v *analysis.View, s metrics.Segment, score float64) outp
 	if !ok {
 		o.Note = "This segment is too long to align here. Its score counts all of it."
 	}
-	var counts opCounts
-	for _, a := range found {
-		for _, op := range a.Ops {
-			counts[op]++
-		}
-	}
-	o.Errors = counts.String()
-	o.Alignments = firstOf(found, q.room.limit(maxAlternatives), func(a analysis.Alignment) alignment {
+	o.Errors = countOps(found...).String()
+	o.Alignments = firstOf(found, q.room.limit(maxSpeakers), func(a analysis.Alignment) alignment {
 		shown := alignment{Text: o.Text, Columns: columnsOf(a, v.Spaceless)}
+		if a.Speakers != nil {
+			shown.Title = speakersText(a.Speakers) + ": " + cmp.Or(countOps(a).String(), "no edits")
+		}
 		if q.room != whole {
 			shown.Columns, shown.Note = abridge(shown.Columns)
 			o.Folded, o.Shortened = !v.Counted && len(shown.Columns) > maxUnfolded, o.Shortened || shown.Note != ""
 		}
 		return shown
 	})
-	o.Shortened = o.Shortened || !ok || o.Candidates.Omitted+o.Alignments.Omitted > 0 || q.cuts(s.Predictions)
+	o.Shortened = o.Shortened || !ok || o.Candidates.Omitted+o.Alignments.Omitted+o.Tables.Omitted > 0 || q.cuts(s.Predictions) ||
+		slices.ContainsFunc(o.Tables.Items, func(t tablePair) bool { return t.Sides[0].Cut() || t.Sides[1].Cut() })
 	return o
+}
+
+func countOps(alignments ...analysis.Alignment) (counts opCounts) {
+	for _, a := range alignments {
+		for _, op := range a.Ops {
+			counts[op]++
+		}
+	}
+	return counts
 }
 
 // methodText says how a view's alignments relate to its score.
@@ -162,6 +179,9 @@ func methodText(v *analysis.View) string {
 	unit := "word"
 	if v.Characters {
 		unit = "character"
+	}
+	if name := v.Metric.Name(); name == "bwer" || name == "uwer" {
+		return "These are all the word edits. Of these, bwer counts those of keywords, and uwer the others."
 	}
 	if v.Counted {
 		return fmt.Sprintf("These are the %s edits that %s counted, on the text as it compared it.", unit, safeName(v.Spec))

@@ -42,7 +42,7 @@ func (s *site) benchmark(r request) error {
 
 // describe reads a benchmark's leaderboard, and finds the error that every upload to it would get, if any.
 func (s *site) describe(ctx context.Context, b bucket.Benchmark) (render.Benchmark, error) {
-	stored, err := s.board(ctx, b)
+	stored, err := s.Leaderboard(ctx, b, problem.Maintainer)
 	if err != nil {
 		return render.Benchmark{}, err
 	}

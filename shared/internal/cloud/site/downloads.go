@@ -5,13 +5,14 @@ import (
 	"mime"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
 // These are the maintainers' own files, so they have a blind benchmark's scores.
 
 func (s *site) leaderboardCSV(r request) error {
-	stored, err := s.board(r.Context(), r.b)
+	stored, err := s.Leaderboard(r.Context(), r.b, problem.Maintainer)
 	if err != nil {
 		return err
 	}
@@ -23,7 +24,7 @@ func (s *site) leaderboardCSV(r request) error {
 }
 
 func (s *site) leaderboardJSON(r request) error {
-	stored, err := s.board(r.Context(), r.b)
+	stored, err := s.Leaderboard(r.Context(), r.b, problem.Maintainer)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (s *site) resultJSON(r request) error {
 	if err != nil {
 		return err
 	}
-	stored, err := s.result(r.Context(), file)
+	stored, err := s.Result(r.Context(), file, problem.Maintainer)
 	if err != nil {
 		return err
 	}

@@ -34,18 +34,28 @@ func (s *site) contentsOf(ctx context.Context, b bucket.Benchmark) (contents, er
 			return c, err
 		}
 		for _, object := range objects {
-			if name := strings.TrimPrefix(object.Key, b.Folder(top)); top == bucket.References {
-				c.references[name] = object
-			} else {
-				c.systems = append(c.systems, name)
+			if file, ok := systemOf(object.Key); ok {
+				c.systems = append(c.systems, file.System())
+			} else if top == bucket.References {
+				c.references[strings.TrimPrefix(object.Key, b.Folder(top))] = object
 			}
 		}
 	}
+	slices.Sort(c.systems)
+	c.systems = slices.Compact(c.systems)
 	return c, nil
 }
 
 // uploadFolders are the top-level folders that people upload to.
-var uploadFolders = []string{bucket.References, bucket.Predictions}
+var uploadFolders = []string{bucket.References, bucket.Predictions, bucket.Outputs}
+
+// systemOf returns the system that a key is the file of, or is in the folder of.
+func systemOf(key string) (bucket.Submission, bool) {
+	if file, ok := bucket.ParseSubmission(key); ok {
+		return file, true
+	}
+	return bucket.ParseOutput(key)
+}
 
 func (c contents) names() []string { return slices.Sorted(maps.Keys(c.references)) }
 
@@ -84,9 +94,7 @@ func (s *site) filesPanel(r request) (render.Panel, error) {
 	}
 	systems, references := render.Listing{ID: "systems", Title: "Predictions"}, render.Listing{ID: "folder", Title: "References and settings"}
 	for _, name := range c.systems {
-		if _, ok := r.b.Submission(name); ok {
-			systems.Items = append(systems.Items, item("system", name, reportURL(r.b, name), ""))
-		}
+		systems.Items = append(systems.Items, item("system", name, reportURL(r.b, name), ""))
 	}
 	for _, name := range c.names() {
 		references.Items = append(references.Items, item("reference", name, "", count(int(c.references[name].Size), "byte")))

@@ -47,20 +47,26 @@ func (s *site) front(r request) error {
 	return r.respond(http.StatusOK, func(w io.Writer) error { return links.Front(w, rows, problems) })
 }
 
+var rightPlace = map[string]string{
+	bucket.References:  "references/<task>/<benchmark>/<file>",
+	bucket.Predictions: "predictions/<task>/<benchmark>/<file>, or a system's whole folder under outputs/<task>/<benchmark>/",
+	bucket.Outputs:     "outputs/<task>/<benchmark>/<system>/<file>",
+}
+
 // sortUploads returns the benchmarks that the keys belong to, and the keys that belong to none.
 func sortUploads(uploads []bucket.Object) (benchmarks []bucket.Benchmark, misplaced []render.Problem) {
 	found := map[bucket.Benchmark]bool{}
 	for _, upload := range uploads {
 		b, _, isReference := bucket.Cut(bucket.References, upload.Key)
-		submission, isSubmission := bucket.ParseSubmission(upload.Key)
+		system, isSystem := systemOf(upload.Key)
 		switch top, _, _ := strings.Cut(upload.Key, "/"); {
 		case isReference:
 			found[b] = true
-		case isSubmission:
-			found[submission.Benchmark] = true
+		case isSystem:
+			found[system.Benchmark] = true
 		default:
 			misplaced = append(misplaced, render.Problem{Link: render.Link{Name: upload.Key}, Error: problem.Errorf(problem.BadKey,
-				"this is not where %s go; upload the file as %s/<task>/<benchmark>/<file>, where <task> is one of %s", top, top, strings.Join(task.All(), ", "))})
+				"this is not where %s go; upload the file as %s, where <task> is one of %s", top, rightPlace[top+"/"], strings.Join(task.All(), ", "))})
 		}
 	}
 	return slices.SortedFunc(maps.Keys(found), func(a, b bucket.Benchmark) int {

@@ -66,6 +66,12 @@ func (s server) putSample(benchmark string) {
 	s.put(all...)
 }
 
+// text returns what is stored at a key, or "".
+func (s server) text(key string) string {
+	_, data, _ := s.bucket.Read(s.t.Context(), key)
+	return string(data)
+}
+
 func (s server) has(key string) bool { return must(s.bucket.Head(s.t.Context(), key)).Exists() }
 
 // reply is a response after any redirects.
@@ -92,7 +98,7 @@ func wantAll(t testing.TB, got string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {
 		if !strings.Contains(got, want) {
-			t.Errorf("%q is missing from:\n%.2000s", want, got[max(0, strings.Index(got, "<body>")):])
+			t.Errorf("%q is missing from:\n%.4000s", want, got[max(0, strings.Index(got, "<body")):])
 		}
 	}
 }
@@ -108,9 +114,9 @@ func wantNone(t testing.TB, got string, unwanted ...string) {
 
 // A small benchmark in Urdu, with Latin words inside and at the start of a sentence.
 const (
-	urduReferences = "یہ خبر New York Times میں چھپی ہے\nGoogle نے آج ایک نیا فون پیش کیا\nیہ مستقبل ہے\nکل لاہور میں بارش ہوگی\n"
-	urduFirst      = "یہ خبر New York Time میں چھپی تھی\nGoogle نے کل ایک نیا فون پیش کیا\nیہ مستفبل ہے\nکل لاہور میں بارش ہوگی\n"
-	urduSecond     = "یہ خبر نیو یارک ٹائمز میں چھپی ہے\nGoogle نے آج نیا فون پیش کیا\nیہ مستقبل ہے\nکل لاہور میں بارش ہو گی\n"
+	urduReferences = "یہ خبر New York Times میں چھپی ہے\nGoogle نے آج ایک نیا فون پیش کیا\nیہ مستقبل ہے\nکل لاہور میں بارش ہوگی\nنیا iPhone 15 Pro آیا\nZoom پر بات ہوئی\n"
+	urduFirst      = "یہ خبر New York Time میں چھپی تھی\nGoogle نے کل ایک نیا فون پیش کیا\nیہ مستفبل ہے\nکل لاہور میں بارش ہوگی\nنیا iPhone پندرہ Pro آیا\nZoom پر بات ہوئی\n"
+	urduSecond     = "یہ خبر نیو یارک ٹائمز میں چھپی ہے\nGoogle نے آج نیا فون پیش کیا\nیہ مستقبل ہے\nکل لاہور میں بارش ہو گی\nنیا iPhone 15 Pro آیا\nزوم پر بات ہوئی\n"
 )
 
 func (s server) putUrdu(name, metric string) {

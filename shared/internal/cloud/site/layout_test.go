@@ -24,11 +24,12 @@ func testDrawing(t *testing.T, b *browsertest.Browser, s server) {
 		box(dot.previousSibling).left < box(dot).left && box(dot).right < box(dot.previousSibling).right)`)
 	b.Want("the histogram draws every segment", `all('figure:first-child rect').every(bar => box(bar).height > 0 && box(bar).width > 10) &&
 		all('figure:first-child .count').reduce((sum, n) => sum + +n.textContent, 0) == 24`)
-	b.Want("each reference word stands above its prediction", `all('.alignment > div').every(({children: [above, below]}) =>
+	b.Want("each reference word stands above its prediction", `all('.column').every(({children: [above, below]}) =>
 		box(above).left == box(below).left && box(above).bottom <= box(below).top + 0.5)`)
+	browsertest.Ask[bool](b, `all('details').every(d => d.open = true)`)
 	b.Want("each kind of mark has its own line as well as its colour",
 		`new Set(['S', 'D', 'I'].map(kind => getComputedStyle(all('.alignment mark.' + kind)[0]).borderBottomStyle)).size == 3`)
-	b.Want("each marked column has a letter", `all('.alignment > div:has(mark)').every(c => /[SDI]/.test(c.querySelector('small').innerText))`)
+	b.Want("each marked column has a letter", `all('.column:has(mark:not(.forgiven))').every(c => /[SDI]/.test(c.querySelector('small').innerText))`)
 
 	// An outlier must not flatten the others' intervals.
 	var looping strings.Builder
@@ -49,16 +50,14 @@ func testDrawing(t *testing.T, b *browsertest.Browser, s server) {
 		t.Errorf("the dot stands at %.2f, and the score is %.2f", read, best)
 	}
 
-	// If markup ever slipped through, or someone wrote a page into the bucket, no script would run.
-	stored, page, _ := s.bucket.Read(t.Context(), "reports/asr/sample-hi/system-a.jsonl.html")
-	const script = `<script>window.ran = true</script>`
-	for _, changed := range []string{strings.Replace(string(page), "<main>", script+"<main>", 1), script} {
-		if err := s.bucket.Put(t.Context(), stored.Key, bucket.Content{Body: []byte(changed), Type: bucket.HTML, Metadata: stored.Metadata}); err != nil {
-			t.Fatal(err)
-		}
-		b.Open(s.APIURL + "/benchmarks/asr/sample-hi/reports/system-a.jsonl")
-		b.Want("no script runs", `all('script').length == 1 && !window.ran`)
+	// If markup ever slipped through, no script would run.
+	const key, script = "reports/changed.html", `<script>window.ran = true</script>`
+	changed := strings.Replace(s.text("reports/asr/sample-hi/system-a.jsonl.html"), "<main>", script+"<main>", 1)
+	if err := s.bucket.Put(t.Context(), key, bucket.Content{Body: []byte(changed), Type: bucket.HTML}); err != nil {
+		t.Fatal(err)
 	}
+	b.Open(s.S3URL + "/tula/" + key)
+	b.Want("no script runs", `all('script').length == 1 && !window.ran`)
 }
 
 // leftToRight makes an expression that is true if every element that matches a
@@ -89,6 +88,14 @@ func testUrdu(_ *testing.T, b *browsertest.Browser, s server) {
 			b.Want("a sentence that opens with a Latin word runs from the right", leftToRight("dd, .alignment", "کیا", "فون", "Google"))
 		}
 	}
+	b.Open(s.APIURL + "/benchmarks/asr/words/reports/first.txt")
+	b.Want("a number that was spelt out does not reverse the words around it", leftToRight("#row-5 .alignment", "آیا", "iPhone", "15", "Pro", "نیا"))
+	b.Want("an edit's letter stands under its word", `(word => (letter => box(word).left < box(letter).left && box(letter).right < box(word).right)(
+		word.closest('.column').querySelector('small').firstChild))(all('#row-1 mark').find(m => m.textContent == 'Time'))`)
+	b.Open(s.APIURL + "/benchmarks/asr/words/compare?baseline=first.txt&system=second.txt")
+	b.Want("a pair that opens with a Latin word runs from the right", leftToRight(".words bdi", "پر", "Zoom"))
+	b.Want("a pair of a number and a Latin word keeps its order", leftToRight(".words bdi", "15", "Pro"))
+	b.Open(s.APIURL + "/benchmarks/asr/letters/reports/first.txt")
 	// Letters that are separated take their wider, final forms.
 	b.Want("a mark leaves the letters joined", `(() => {
 		const word = all('.alignment p').find(p => p.textContent == 'مستقبل' && p.querySelector('mark'));
@@ -111,7 +118,9 @@ func testPhone(_ *testing.T, b *browsertest.Browser, s server) {
 	b.Resize(browsertest.Phone, 800)
 	for _, page := range []string{
 		"asr/" + long + "/reports/loop.txt", "asr/" + long + "/reports/" + long + ".txt", "asr/" + long + "/compare?baseline=loop.txt&system=" + long + ".txt", "asr/" + long,
-		"translation/sample-parts/reports/system-b.zip", "translation/sample-parts/compare?baseline=system-a.zip&system=system-b.zip", "translation/sample-parts",
+		"translation/sample-parts/reports/system-b.zip", "translation/sample-parts/compare?baseline=system-a.zip&system=system-b.zip",
+		"asr/" + long + "/reports/loop.txt/segments?was=" + long, "asr/" + long + "/reports/loop.txt/segments/2", "asr/" + long + "/files", "asr/" + long + "/settings",
+		"translation/sample-parts",
 	} {
 		if status := b.Open(s.APIURL + "/benchmarks/" + page).Status; status != 200 {
 			s.t.Errorf("%s: status %d", page, status)
@@ -154,12 +163,16 @@ func testLargeGrid(t *testing.T, b *browsertest.Browser, s server) {
 	}
 	b.Open(s.S3URL + "/tula/leaderboards/large.html")
 	b.Want("every score is there", `all('.grid td').filter(c => +c.textContent).length == 30 * 45`)
-	b.Want("a laptop need not scroll sideways", `all('.grid').every(g => g.scrollWidth <= g.clientWidth)`)
+	b.Want("each system has one row, with a link and its weakest parts", `all('.grid tbody tr').length == 30 && all('.grid th a').length == 30 && all('.grid th small').length == 29`)
 	b.Want("the type can be read", `parseFloat(getComputedStyle(all('.grid td')[0]).fontSize) >= 12`)
-	b.Want("there are five shades", `new Set(all('.grid td').map(c => getComputedStyle(c).backgroundColor)).size == 5`)
-	b.Resize(browsertest.Phone, 800)
-	b.Want("on a phone the grid scrolls, and the names stay", `(all('.grid')[0].scrollLeft = 400,
-		all('.grid')[0].scrollLeft == 400 && box(all('.grid tbody th')[0]).left >= 0 && document.documentElement.scrollWidth <= 390)`)
+	b.Want("there are ten shades", `new Set(all('.grid td').map(c => getComputedStyle(c).backgroundColor)).size == 10`)
+	for _, width := range []int64{browsertest.Desktop, browsertest.Phone} {
+		b.Resize(width, 600)
+		b.Want("the grid scrolls, and its headings and names stay", `(grid => (grid.scrollIntoView(), grid.scrollTo(400, 300),
+			grid.scrollLeft == 400 && grid.scrollTop == 300 && document.documentElement.scrollWidth <= innerWidth &&
+			Math.abs(box(all('.grid tbody th')[20]).left - box(grid).left) < 2 && Math.abs(box(all('.grid thead th')[20]).top - box(grid).top) < 2))(all('.grid')[0])`)
+	}
+	b.Want("there is a way back to the top", `(top => top.top > 0 && top.bottom < innerHeight)(box(all('a[href="#top"]')[0]))`)
 }
 
 var writeImages = flag.Bool("images", false, "write the pictures in docs/images")
@@ -173,9 +186,9 @@ func TestWriteImages(t *testing.T) {
 		s.putSample(benchmark)
 	}
 	for _, c := range []struct{ file, page, without, end string }{
-		{"report.png", "asr/sample-hi/reports/system-b.jsonl", ".groups, #edits", "article:nth-of-type(3)"},
-		{"leaderboard.png", "translation/sample-parts", "#upload", "#compare"},
-		{"comparison.png", "translation/sample-ta/compare?baseline=system-a.txt&system=system-b.txt", "#words, #scores tbody tr:nth-child(n+3)", "article:nth-of-type(3)"},
+		{"report.png", "asr/sample-hi/reports/system-b.jsonl", ".top, .groups, #edits", "article:nth-of-type(3)"},
+		{"leaderboard.png", "translation/sample-parts", ".top", "#compare"},
+		{"comparison.png", "translation/sample-ta/compare?baseline=system-a.txt&system=system-b.txt", ".top, #words, #scores tbody tr:nth-child(n+3)", "article:nth-of-type(3)"},
 	} {
 		b.Resize(browsertest.Desktop, 600)
 		b.Open(s.APIURL + "/benchmarks/" + c.page)

@@ -10,6 +10,7 @@ package site
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"net/http"
@@ -95,7 +96,9 @@ const policy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; 
 
 func (s *site) handle(answer page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, original *http.Request) {
-		w.Header().Set("Cache-Control", "no-store") // or Back would show the page as it was
+		// Back must not show a page as it was. Chromium keeps even a no-store page, until a cookie changes.
+		w.Header().Set("Cache-Control", "no-store")
+		http.SetCookie(w, &http.Cookie{Name: "tula-page", Value: rand.Text(), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
 		w.Header().Set("Content-Security-Policy", policy)
 		r := request{Request: original, w: w}
 		var err error
@@ -140,7 +143,7 @@ func isWaiting(err error) bool {
 }
 
 // refresh has the browser load the page again soon. It is only for pages with no form to fill in.
-func (r request) refresh() { r.w.Header().Set("Refresh", "1") }
+func (r request) refresh() { r.w.Header().Set("Refresh", "2") }
 
 // respond sends a page. If write fails, it sends nothing.
 func (r request) respond(status int, write func(io.Writer) error) error {

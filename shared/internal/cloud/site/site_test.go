@@ -16,52 +16,71 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/local"
 	"github.com/tula-eval/tula/shared/internal/cloud/site"
+	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// form makes an upload. files holds a name, its text, the next name and so on.
-func (s server) form(kind, fields string, files ...string) *http.Request {
+// post sends a form. files holds a name, its text, the next name and so on. A name with a slash is in a folder.
+func (s server) post(path, fields string, files ...string) reply {
 	var body bytes.Buffer
 	w := multipart.NewWriter(&body)
 	for name, values := range must(url.ParseQuery(fields)) {
-		_ = w.WriteField(name, values[0])
+		for _, value := range values {
+			_ = w.WriteField(name, value)
+		}
 	}
 	for i := 0; i < len(files); i += 2 {
-		_, _ = io.WriteString(must(w.CreateFormFile("file", files[i])), files[i+1])
+		field := "file"
+		if strings.Contains(files[i], "/") {
+			field = "folder"
+		}
+		_, _ = io.WriteString(must(w.CreateFormFile(field, files[i])), files[i+1])
 	}
 	_ = w.Close()
-	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.APIURL+"/upload/"+kind, &body))
+	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.APIURL+path, &body))
 	request.Header.Set("Content-Type", w.FormDataContentType())
-	return request
+	defer s.settle()
+	return s.do(request)
 }
 
 func TestEveryLinkLeadsToAPage(t *testing.T) {
 	s := serve(t)
 	const folder = "asr/हिंदी #1 + 50%/"
 	s.put("references/asr/plain/ref.txt", "a b\nc d\n", "predictions/asr/plain/a.txt", "a b\nc x\n", "predictions/asr/plain/red/x&y +1.txt", "a\nc\n",
+		"predictions/asr/plain/red/segments", "a b\nc\n", "references/asr/plain/benchmark.json", `{"metrics": ["wer", "cer"]}`,
 		"predictions/asr/plain/short.txt", "a\n", "references/"+folder+"ref.txt", "a b\n", "predictions/"+folder+"why?.txt", "a\n", "predictions/"+folder+"b.txt", "b\n")
 	seen, queue := map[string]bool{"/": true}, []string{"/"}
 	for ; len(queue) > 0; queue = queue[1:] {
 		page := s.get(queue[0])
-		if page.status != http.StatusOK || page.header.Get("Cache-Control") != "no-cache" {
+		if page.status != http.StatusOK || page.header.Get("Cache-Control") != "no-store" {
 			t.Errorf("%s: status %d, Cache-Control %q", queue[0], page.status, page.header.Get("Cache-Control"))
 		}
 		for n := range must(html.Parse(strings.NewReader(page.body))).Descendants() {
 			for _, a := range n.Attr {
 				switch {
-				case a.Key != "href" || seen[a.Val]:
+				case a.Key != "href":
 				case a.Val[0] == '#':
 					wantAll(t, page.body, `id="`+a.Val[1:]+`"`)
 				default:
-					seen[a.Val], queue = true, append(queue, a.Val)
+					if next := must(must(url.Parse(queue[0])).Parse(a.Val)).RequestURI(); !seen[next] {
+						seen[next], queue = true, append(queue, next)
+					}
 				}
 			}
 		}
 	}
-	for _, path := range []string{"/benchmarks/asr/plain/reports/short.txt", "/benchmarks/asr/plain/compare?baseline=a.txt&system=red%2Fx%26y+%2B1.txt"} {
+	for _, path := range []string{"/benchmarks/asr/plain/reports/short.txt", "/benchmarks/asr/plain/compare?baseline=a.txt&system=red%2Fx%26y+%2B1.txt",
+		"/benchmarks/asr/plain/reports/red%2Fsegments/segments/2?metric=cer"} {
 		if !seen[path] {
 			t.Errorf("no link leads to %s", path)
 		}
 	}
+}
+
+func TestALateFileRaisesNoAlarm(t *testing.T) {
+	s := serve(t)
+	s.put("references/asr/b/benchmark.json", `{"closes": "2020-01-01T00:00:00Z"}`, "references/asr/b/ref.txt", "a b\n", "predictions/asr/b/red/late.txt", "a b\n")
+	wantAll(t, s.get("/benchmarks/asr/b").body, problem.Closed.Sentence())
+	wantNone(t, s.get("/").body, "cannot be used")
 }
 
 func TestTheFrontPageShowsWhatCannotBeUsed(t *testing.T) {
@@ -78,46 +97,10 @@ func TestTheFrontPageShowsWhatCannotBeUsed(t *testing.T) {
 	wantAll(t, s.get("/benchmarks/ocr/pages").body, "This benchmark cannot be used", "is not a setting")
 }
 
-func TestUploads(t *testing.T) {
-	s := serve(t)
-	for _, c := range []struct {
-		request *http.Request
-		key     string
-		path    string
-	}{
-		{s.form("references", "task=asr&name=+two+words+&folder=hi", "ref.txt", "a b\n"), "references/asr/two words/hi/ref.txt", "/benchmarks/asr/two words"},
-		{s.form("references", "task=asr&name=b", "ref.txt", "a b\n", "benchmark.json", `{"metrics": ["wer"]}`), "references/asr/b/benchmark.json", "/benchmarks/asr/b"},
-		{s.form("predictions", "benchmark=asr/b&folder=red", "a.txt", "a b\n"), "predictions/asr/b/red/a.txt", "/benchmarks/asr/b/reports/red/a.txt"},
-		{s.form("predictions", "benchmark=asr/b", "a.txt", "a\n", "b.txt", "b\n"), "predictions/asr/b/b.txt", "/benchmarks/asr/b"},
-		{s.form("references", "task=asr&name=large", "ref.txt", strings.Repeat("a", 7<<20)), "references/asr/large/ref.txt", "/benchmarks/asr/large"},
-	} {
-		if got := s.do(c.request); got.status >= http.StatusBadRequest || got.path != c.path || !s.has(c.key) {
-			t.Errorf("%s: status %d at %s", c.key, got.status, got.path)
-		}
-	}
-	for want, request := range map[string]*http.Request{
-		"is not a setting":      s.form("references", "task=asr&name=refused", "ref.txt", "a\n", "benchmark.json", `{"metric": 1}`),
-		"starts with a dot":     s.form("references", "task=asr&name=refused", "ref.txt", "a\n", ".hidden", "a"),
-		"cannot be a name":      s.form("references", "task=asr&name=..", "ref.txt", "a\n"),
-		"without a slash":       s.form("predictions", "benchmark=asr/b&folder=red/../blue", "a.txt", "a\n"),
-		"speech":                s.form("references", "task=speech&name=refused", "ref.txt", "a\n"),
-		"has no file":           s.form("predictions", "benchmark=asr/b"),
-		"cannot replace a file": s.form("predictions", "benchmark=asr/b&folder=red", "a.txt", "x\n"),
-	} {
-		got := s.do(request)
-		if wantAll(t, got.body, "The upload was refused", want); got.status != http.StatusBadRequest {
-			t.Errorf("%s: status %d", want, got.status)
-		}
-	}
-	if s.has("references/asr/refused/ref.txt") {
-		t.Error("a refused form left a file behind")
-	}
-}
-
 // The server has a guard of its own, so this test calls the handler directly.
 func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
 	for header, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "http://127.0.0.1:1"} {
-		request, response := httptest.NewRequest(http.MethodPost, "/upload/references", nil), httptest.NewRecorder()
+		request, response := httptest.NewRequest(http.MethodPost, "/new", nil), httptest.NewRecorder()
 		request.Header.Set(header, value)
 		site.New(site.Config{}).ServeHTTP(response, request)
 		if response.Code != http.StatusForbidden {
@@ -129,7 +112,8 @@ func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
 func TestWrongAddressesLeadBack(t *testing.T) {
 	s := serve(t)
 	s.put("references/asr/b/ref.txt", "a\n", "predictions/asr/b/a.txt", "a\n")
-	for _, path := range []string{"/nothing", "/benchmarks/speech/b", "/benchmarks/asr/other", "/benchmarks/asr/b/reports/other.txt", "/benchmarks/asr/b/compare?baseline=a.txt"} {
+	for _, path := range []string{"/nothing", "/benchmarks/speech/b", "/benchmarks/asr/other", "/benchmarks/asr/b/reports/other.txt", "/benchmarks/asr/b/compare?baseline=a.txt",
+		"/benchmarks/asr/b/reports/a.txt/segments/2", "/benchmarks/asr/b/reports/a.txt/segments/1?part=hi", "/benchmarks/asr/other/files", "/benchmarks/asr/other/settings"} {
 		got := s.get(path)
 		if wantAll(t, got.body, `<a href="/">`); got.status != http.StatusNotFound {
 			t.Errorf("%s: status %d", path, got.status)
@@ -138,15 +122,16 @@ func TestWrongAddressesLeadBack(t *testing.T) {
 }
 
 func TestPagesSayThatScoringIsUnfinished(t *testing.T) {
-	for path, want := range map[string]string{"/benchmarks/asr/b/reports/a.txt": "This page loads again by itself", "/benchmarks/asr/b": "still being scored or ranked"} {
+	for path, want := range map[string]string{"/benchmarks/asr/b/reports/a.txt": "still being scored", "/benchmarks/asr/b": "Scoring is under way", "/": "Scoring is under way"} {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
 			s := serveWith(t, local.Config{NoEvents: true})
 			s.put("references/asr/b/ref.txt", "a\n", "predictions/asr/b/a.txt", "a\n")
 			got := s.get(path)
-			if wantAll(t, got.body, want); (got.status == http.StatusAccepted) != (got.header.Get("Refresh") != "") {
-				t.Errorf("status %d with Refresh %q", got.status, got.header.Get("Refresh"))
+			if wantAll(t, got.body, want); got.header.Get("Refresh") == "" {
+				t.Error("the page does not load again")
 			}
+			wantNone(t, got.body, "0 systems", "No system")
 		})
 	}
 }
@@ -158,7 +143,7 @@ func TestTheCommandsOnThePagesWork(t *testing.T) {
 	s, dir := serve(t), t.TempDir()
 	s.put("references/asr/it's mine/benchmark.json", "{}")
 	script := "echo a b > ref.txt; echo a c > system.txt"
-	for n := range must(html.Parse(strings.NewReader(s.get("/benchmarks/asr/it's mine").body))).Descendants() {
+	for n := range must(html.Parse(strings.NewReader(s.get("/benchmarks/asr/it's mine/files").body))).Descendants() {
 		if n.Type == html.TextNode && strings.HasPrefix(n.Data, "curl ") {
 			script += "\n" + n.Data
 		}

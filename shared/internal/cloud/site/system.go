@@ -40,7 +40,7 @@ func (s *site) report(r request) error {
 		links.Trail = append(links.Trail, render.Link{Name: name, URL: reportURL(r.b, name)})
 		return s.segments(r, links, path[3], e)
 	}
-	stored, err := s.board(ctx, r.b)
+	stored, err := s.Leaderboard(ctx, r.b, problem.Maintainer)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (s *site) segments(r request, links *render.Site, row string, systems ...*e
 
 // outputs returns what each system with scores wrote for a row, in the leaderboard's order.
 func (s *site) outputs(ctx context.Context, b bucket.Benchmark, q analysis.Query, row int) ([]render.Output, error) {
-	stored, err := s.board(ctx, b)
+	stored, err := s.Leaderboard(ctx, b, problem.Maintainer)
 	if err != nil {
 		return nil, err
 	}
@@ -119,15 +119,16 @@ func (s *site) outputs(ctx context.Context, b bucket.Benchmark, q analysis.Query
 			continue
 		}
 		group.Go(func() error {
-			e, err := s.evaluation(ctx, b, system.System)
+			file, _ := b.Submission(system.System)
+			texts, err := s.Texts(ctx, file)
 			if problem.As(err) != nil || isWaiting(err) {
 				return nil // it has just been deleted or replaced
 			}
 			if err != nil {
 				return err
 			}
-			for _, part := range e.Parts {
-				if part.Name == q.Part && row >= 1 && row <= len(part.Corpus.Segments) {
+			for _, part := range texts.Parts {
+				if part.Name == q.Part && part.Corpus != nil && row >= 1 && row <= len(part.Corpus.Segments) {
 					all[i].Name, all[i].Segment = system.System, part.Corpus.Segments[row-1]
 					all[i].URL = reportURL(b, system.System) + segmentsPath + "/" + strconv.Itoa(row) + "?" + analysis.Query{Part: q.Part, Metric: q.Metric}.Values().Encode()
 				}
@@ -146,7 +147,7 @@ func (s *site) evaluation(ctx context.Context, b bucket.Benchmark, system string
 		return nil, err
 	}
 	err = await(ctx, func() error {
-		stored, err := s.result(ctx, file)
+		stored, err := s.Result(ctx, file, problem.Maintainer)
 		if err != nil {
 			return err
 		}

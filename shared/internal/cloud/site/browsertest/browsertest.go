@@ -130,11 +130,15 @@ func (b *Browser) Screenshot() []byte {
 // which lists elements, and box(node), which gives a node's rectangle.
 func Ask[T any](b *Browser, expression string) T {
 	b.t.Helper()
-	const helpers = `const all = s => [...document.querySelectorAll(s)];
-		const box = n => { const r = document.createRange(); r.selectNode(n); return r.getBoundingClientRect() };`
-	value, err := chromedp.Run(b.tab, chromedp.Evaluate[T]("(() => {"+helpers+"return "+expression+"})()"))
+	value, err := chromedp.Run(b.tab, chromedp.Evaluate[T](script(expression)))
 	b.check(err)
 	return value
+}
+
+func script(expression string) string {
+	const helpers = `const all = s => [...document.querySelectorAll(s)];
+		const box = n => { const r = document.createRange(); r.selectNode(n); return r.getBoundingClientRect() };`
+	return "(() => {" + helpers + "return " + expression + "})()"
 }
 
 // Want fails the test unless an expression for [Ask] is true.
@@ -143,6 +147,18 @@ func (b *Browser) Want(what, expression string) {
 	if !Ask[bool](b, expression) {
 		b.t.Errorf("not true on %s: %s", Ask[string](b, "location.pathname"), what)
 	}
+}
+
+// WaitUntil waits for an expression for [Ask] to be true, on this page or on one that replaces it.
+func (b *Browser) WaitUntil(what, expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		// The question fails while one page replaces another.
+		if done, _ := chromedp.Run(b.tab, chromedp.Evaluate[bool](script(expression))); done {
+			return
+		}
+	}
+	b.t.Fatalf("never true: %s", what)
 }
 
 // Text returns the text that the page shows, with single spaces.
