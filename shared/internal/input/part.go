@@ -178,13 +178,15 @@ type Division struct {
 	Parts []Part
 	// Unknown lists the files, or the values of a field, that name no part.
 	Unknown []string
+	// Excluded counts the rows of the parts that the setting where leaves out whole.
+	Excluded int
 }
 
 // Split divides a part that holds a whole benchmark. labels names each row's part. If it
 // is nil, the field of the setting parts does.
 func (p *Part) Split(labels []string) (Division, error) {
 	rows, err := join.Split(p.rows, labels, p.options())
-	d := Division{Unknown: rows.Unknown}
+	d := Division{Unknown: rows.Unknown, Excluded: rows.Excluded}
 	for _, divided := range rows.Parts {
 		part := *p
 		part.Name, part.rows = divided.Name, divided.Files

@@ -70,7 +70,7 @@ func keep(p *input.Part, err error) error {
 
 // joinParts makes each part's rows into segments.
 func joinParts(ctx context.Context, name string, d input.Division) (System, error) {
-	system := System{Name: name}
+	system := System{Name: name, Excluded: d.Excluded}
 	if d.Unknown != nil {
 		system.Warnings = append(system.Warnings, problem.Warnf(problem.ExtraParts,
 			"%s has %s, which no part of the benchmark is named for and which was not scored; check the names", name, problem.List(d.Unknown, problem.Own)))
@@ -141,25 +141,27 @@ func (b *Benchmark) LoadLists(ctx context.Context, lists map[string][][]string) 
 			"give the predictions part by part if the benchmark has parts, and as one list if it has none")
 	}
 	parts, err := b.references(ctx)
-	if err == nil {
-		parts, err = named(parts)
-	}
 	if err != nil {
 		return System{}, err
 	}
+	d, err := named(parts)
+	if err != nil {
+		return System{}, err
+	}
+	names := namesOfParts(d.Parts)
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		i, found := slices.BinarySearch(namesOfParts(parts), name)
+		i, found := slices.BinarySearch(names, name)
 		if !found {
 			return System{}, problem.Errorf(problem.BadRequest, "%s is not a part of the benchmark; its parts are %s",
-				problem.Quote(name, problem.Own), problem.List(namesOfParts(parts), problem.Own))
+				problem.Quote(name, problem.Own), problem.List(names, problem.Own))
 		}
-		if p := &parts[i]; p.Err == nil {
+		if p := &d.Parts[i]; p.Err == nil {
 			if err := keep(p, p.SetPredictions(lists[name])); err != nil {
 				return System{}, err
 			}
 		}
 	}
-	return joinParts(ctx, "", input.Division{Parts: parts})
+	return joinParts(ctx, "", d)
 }
 
 // Pairs is a system's segments in memory, already paired with their references.
@@ -203,16 +205,16 @@ func (b *Benchmark) Arrived(ctx context.Context, folder input.File) (have, want 
 	if err != nil {
 		return 0, 0, err
 	}
-	parts, err := named(declared)
+	d, err := named(declared)
 	if err != nil {
 		return 0, 0, err
 	}
-	shares, _ := shareByName(folder.Members, namesOfParts(parts))
+	shares, _ := shareByName(folder.Members, namesOfParts(d.Parts))
 	if len(shares) == 0 {
 		have, want = input.Arrived(folder, declared...)
 		return have, want, nil
 	}
-	for _, p := range parts {
+	for _, p := range d.Parts {
 		var files input.File
 		for _, m := range shares[p.Name] {
 			files.Members = append(files.Members, m.File)

@@ -157,6 +157,9 @@ func TestFieldsAndSubsets(t *testing.T) {
 		"only the subset is sent": {call{task: "asr", ref: "k", predictions: "sys.tsv", settings: settings.Settings{Where: []string{"speaker=s2"}}}, all, "b=B"},
 		"an id without fields":    {call{task: "asr", ref: "k", predictions: "sys.tsv", settings: settings.Settings{Fields: "one.csv"}}, all, "segment_mismatch…ref.txt, line 2"},
 	})
+	if system, _ := byField.load(t, fsOf(all)); system.Excluded != 1 {
+		t.Errorf("%d rows of whole parts were left out, want 1", system.Excluded)
+	}
 	c := where("test.docs", "domain!=canary")
 	c.settings.By = []string{"domain"}
 	system, err := c.load(t, fsOf(all))

@@ -17,25 +17,25 @@ func divide(ctx context.Context, declared []input.Part, predictions input.File) 
 	if files == nil && whole.Settings.Parts == "" {
 		files = []input.File{predictions}
 	}
-	parts := declared
+	d := input.Division{Parts: declared}
+	var err error
 	if files != nil {
-		var err error
-		if parts, err = named(declared); err != nil {
-			return input.Division{}, err
+		if d, err = named(declared); err != nil {
+			return d, err
 		}
 	}
-	shares, unknown := shareByName(files, namesOfParts(parts))
-	if len(shares) > 0 {
-		return input.Division{Parts: parts, Unknown: unknown}, readShares(ctx, parts, shares)
+	shares, unknown := shareByName(files, namesOfParts(d.Parts))
+	if d.Unknown = unknown; len(shares) > 0 {
+		return d, readShares(ctx, d.Parts, shares)
 	}
-	d, err := divideRows(ctx, declared, predictions)
-	if cause := problem.As(err); cause != nil && parts[0].Name != "" && len(unknown) > 1 {
-		err = noneNamed(predictions.Name, parts)
+	byRows, err := divideRows(ctx, declared, predictions)
+	if cause := problem.As(err); cause != nil && d.Parts[0].Name != "" && len(unknown) > 1 {
+		err = noneNamed(predictions.Name, d.Parts)
 		if input.TakesPages(whole.Task, whole.Settings.Format) {
 			err = problem.Errorf(cause.Code, "%s. Its files cannot be paired by id either: %s", err, cause)
 		}
 	}
-	return d, err
+	return byRows, err
 }
 
 func noneNamed(predictions string, parts []input.Part) error {
@@ -62,12 +62,11 @@ func divideRows(ctx context.Context, parts []input.Part, predictions input.File)
 }
 
 // named returns the parts that predictions may be named for. So it divides references that are one file.
-func named(parts []input.Part) ([]input.Part, error) {
+func named(parts []input.Part) (input.Division, error) {
 	if whole := parts[0]; whole.Name == "" && whole.Settings.Parts != "" && whole.HasReferences() {
-		d, err := whole.Split(nil)
-		return d.Parts, err
+		return whole.Split(nil)
 	}
-	return parts, nil
+	return input.Division{Parts: parts}, nil
 }
 
 func namesOfParts(parts []input.Part) []string {

@@ -19,6 +19,8 @@ type System struct {
 	// Digest and Warnings are those of the parts together.
 	Digest   input.Digest   `json:"digest,omitzero"`
 	Warnings input.Warnings `json:"warnings,omitempty"`
+	// Excluded counts the rows of the parts that the setting where leaves out whole.
+	Excluded int `json:"excluded,omitempty"`
 }
 
 // Segments counts the segments of all parts.

@@ -24,6 +24,8 @@ type Division struct {
 	Parts []Part
 	// Unknown lists the parts that only the predictions name.
 	Unknown []string
+	// Excluded counts the rows of the parts that the setting where leaves out whole.
+	Excluded int
 }
 
 // warn gives the warnings about whole files to the first part that has predictions.
@@ -81,6 +83,11 @@ func Split(files Files, labels []string, options Options) (d Division, err error
 	}
 	// A part that the setting where rules out by its name is no part of the benchmark.
 	byName := j.conditions()[j.Parts]
+	for _, label := range labels {
+		if !byName.passes(label) {
+			d.Excluded++
+		}
+	}
 	d.Parts = slices.DeleteFunc(d.Parts, func(p Part) bool { return !byName.passes(p.Name) })
 	if len(d.Parts) == 0 || slices.ContainsFunc(byName, func(c condition) bool { return !slices.Contains(names, c.value) }) {
 		return d, problem.Errorf(problem.BadSettings, "%s must name some of the parts, and leave some; the setting is %s, and the parts are %s",
