@@ -31,6 +31,14 @@ func cutFairseq(line string) (kind byte, number int, rest string) {
 	return line[0], number, rest
 }
 
+// isLogLine reports whether a line is one that fairseq prints beside its sentences: P-12 and the like, a dated message or the score.
+func isLogLine(line string) bool {
+	tag, _ := CutID(line)
+	kind, number, _ := strings.Cut(tag, "-")
+	return tag == "" || len(kind) == 1 && !strings.ContainsAny(kind, "STHD") && isNumber(number) ||
+		strings.ContainsAny(tag[:1], "0123456789|[") || tag == "Generate" || strings.HasPrefix(tag, "BLEU")
+}
+
 // isFairseq looks past the many lines that the program logs before its first sentence.
 func isFairseq(in *source) bool {
 	top := in.text[:min(len(in.text), 64<<10)]
@@ -50,11 +58,14 @@ func isFairseq(in *source) bool {
 // after detokenising, which is taken where the log has it.
 func parseFairseq(in *source) (*Records, error) {
 	sentences := map[int]*fairseqSentence{}
-	line, last := 0, -1
+	line, last, afterText := 0, -1, false
 	for text := range strings.Lines(in.text) {
 		line++
 		kind, number, rest := cutFairseq(text)
-		if kind == 0 {
+		if kind == 0 && afterText && !isLogLine(text) {
+			return nil, in.origin.Errorf(problem.BadFormat, line, "the line may be the rest of the sentence above; join it to that line, or delete it")
+		}
+		if afterText = kind != 0 || afterText && IsBlank(text); kind == 0 {
 			continue
 		}
 		sentence := sentences[number]

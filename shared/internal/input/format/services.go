@@ -175,7 +175,7 @@ func (l *layout) readTurns(record object, a *account) (turns []Turn, fault strin
 				turns[last].End = max(turns[last].End, turn.End)
 				turn.Span, turn.Text, turns = turns[last].Span, turns[last].Text+turn.Text, turns[:last]
 			}
-			if err := a.charge(8*valueCost + len(turn.Text)); err != nil {
+			if err := a.charge(8*valueCost + len(turn.Channel) + len(turn.Text)); err != nil {
 				return nil, "", err
 			}
 			turns = append(turns, turn)

@@ -35,18 +35,18 @@ func cutSTM(line string) (span Span, words string, ok bool) {
 
 // cutLabels splits off a first token in angle brackets, such as <o,f0,male>.
 func cutLabels(words string) (labels, rest string) {
-	if labels, rest = CutID(words); strings.HasPrefix(labels, "<") && strings.HasSuffix(labels, ">") {
+	if labels, rest = CutID(words); strings.LastIndex(labels, "<") == 0 && strings.HasSuffix(labels, ">") {
 		return labels, rest
 	}
 	return "", words
 }
 
-// hasLabels reports whether most lines have labels. If not, a line that starts with <unk> starts with a word.
+// hasLabels reports whether most lines have a single label, such as <male>. If not, a line that starts with <unk> starts with a word.
 func hasLabels(text string) bool {
 	balance := 0
 	for _, line := range nistLines(text) {
 		_, words, _ := cutSTM(line)
-		if labels, _ := cutLabels(words); labels != "" {
+		if labels, _ := cutLabels(words); labels != "" && !strings.Contains(labels, ",") {
 			balance++
 		} else if words != "" && !isIgnoreMark(words) {
 			balance--

@@ -125,7 +125,7 @@ func cueTimes(line string) (start, end float64, ok bool) {
 	start, hasStart := parseClock(strings.TrimSpace(from))
 	end, hasEnd := parseClock(to)
 	for setting := range strings.FieldsSeq(settings) {
-		hasEnd = hasEnd && strings.Contains(setting, ":")
+		hasEnd = hasEnd && strings.Contains(setting, ":") && IsASCII(setting)
 	}
 	return start, end, hasStart && hasEnd
 }

@@ -89,11 +89,8 @@ func (b *workbook) walk(part string, visit func(*xmlReader, xml.StartElement) er
 	if member == nil {
 		return errNoPart
 	}
-	// archive/zip fails a member that runs past its stated size, so that can be trusted.
+	// archive/zip fails a member that runs past its stated size, so that can be trusted. The sizes have been charged.
 	size := int(member.UncompressedSize64)
-	if err := b.in.charge(size); err != nil {
-		return err
-	}
 	r, err := member.Open()
 	if err != nil {
 		return err
@@ -104,7 +101,7 @@ func (b *workbook) walk(part string, visit func(*xmlReader, xml.StartElement) er
 	if _, err := io.Copy(&text, ContextReader(b.in.ctx, r)); err != nil {
 		return err
 	}
-	b.in.used -= int64(size) // Its bytes or its tags count, whichever cost more.
+	// Its bytes or its tags count, whichever cost more. A cell has four tags, and is charged again when it is made.
 	if err := b.in.charge(max(size, valueCost/2*(strings.Count(text.String(), "<")+strings.Count(text.String(), "&")))); err != nil {
 		return err
 	}
@@ -112,6 +109,10 @@ func (b *workbook) walk(part string, visit func(*xmlReader, xml.StartElement) er
 	return x.walk(func(token xml.Token) error {
 		if start, ok := token.(xml.StartElement); ok {
 			return visit(x, start)
+		}
+		if data, ok := token.(xml.CharData); ok && len(x.open) > 0 && !IsBlank(string(data)) &&
+			(x.open[0].Local == "sst" || len(x.open) > 1 && x.open[1].Local == "sheetData") {
+			return errBadCell // Text that is in no cell.
 		}
 		return nil
 	})
