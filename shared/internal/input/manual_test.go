@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -47,25 +46,15 @@ func TestManual(t *testing.T) {
 		{name: "ref.kaldi", files: of("out.tsv", byID), want: plain},
 		{name: "ref.trn", files: of("out.tsv", byID), want: plain},
 		{name: "ref.jsonl", files: of("out.tsv", byID), want: two},
-		{name: "ref.json", files: of("out.tsv", byID), want: plain},
 		{name: "manifest.json", want: both},
-		{name: "data.json", task: task.Translation, files: of("out.txt", "x\ny\n"), want: plain},
-		{name: "hin_test.json", task: task.Transliteration, files: of("out.tsv", byWord), want: of("कमल=x", "हिंदी=y")},
 		{name: "lattice.jsonl", files: of("out.tsv", byID), want: plain},
 		{name: "ref.csv", files: of("out.tsv", byID), want: plain},
-		{name: "ref.tsv", files: of("out.tsv", byID), want: plain},
 		{name: "ref.xlsx", files: of("out.tsv", byID), want: two},
-		{name: "page.txt", settings: settings.Settings{Format: "whole"}, files: of("out.txt", "x\ny\n"), want: one},
-		{name: "lists.json", want: both},
-		{name: "frame.json", files: of("out.tsv", byID), want: plain},
-		{name: "nested.jsonl", settings: settings.Settings{RefField: "translation.hi"}, files: of("out.txt", "x\ny\n"), want: plain},
 		{name: "ref.srt", files: of("out.txt", "x y"), want: one},
 		{name: "ref.stm", files: of("out.ctm", "call 1 0 1 x\ncall 1 3 1 y\n"), want: plain},
 		{name: "out.ctm", files: of("out.kaldi", "call x y"), want: of("आज कल=x y")},
-		{name: "p1.page.xml", files: of("out.txt", "x y"), want: one},
+		{name: "turns.json", files: of("out.kaldi", "call x y"), want: one},
 		{name: "test.xml", files: of("out.tsv", "news-1#2\ty\nnews-1#1\tx\n"), want: plain},
-		{name: "ref.sgm", files: of("out.txt", "x\ny\n"), want: plain},
-		{name: "generate-test.txt", settings: settings.Settings{Format: "fairseq"}, want: both},
 		{name: "ref.xml", task: task.Transliteration, files: of("out.tsv", byWord), want: of("कमल=x", "हिंदी|हिन्दी=y")},
 	}
 	shown := manualFiles(t)

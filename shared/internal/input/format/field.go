@@ -54,7 +54,7 @@ func (s *Records) NoSuchField(name, setting string) error {
 func (f Field) Key() string { return f.column.key }
 
 // Quote names the field in a message, by its number for a reader who may not see its name.
-func (f Field) Quote() string { return f.records.table.quoteField(f.column).String() }
+func (f Field) Quote() problem.Text { return f.records.table.quoteField(f.column) }
 
 // Values returns the field's value in each row, as trimmed text.
 func (f Field) Values() []string { return f.records.table.labels(f.column)[:f.records.Len] }

@@ -15,7 +15,10 @@ func TestManualListsTheNamesAndFormats(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for role, keys := range map[string][]string{"Id": idKeys, "Reference": referenceKeys, "Prediction": predictionKeys, "Source": sourceKeys} {
+	for role, keys := range map[string][]string{
+		"Id": idKeys, "Reference": referenceKeys, "Prediction": predictionKeys, "Source": sourceKeys,
+		"Recording": recordingKeys, "Speaker": speakerKeys, "Start": startKeys, "End": endKeys,
+	} {
 		_, row, _ := strings.Cut(string(page), "\n| "+role+" | `")
 		row, _, _ = strings.Cut(row, "` |\n")
 		if listed := strings.Split(fieldKey(row), "`,`"); !slices.Equal(listed, keys) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
-	"github.com/tula-eval/tula/shared/internal/input/structure"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -211,12 +210,7 @@ func (in *source) accept(s *Records) error {
 			"write one object for each segment, in a .jsonl file", len(s.Row(0)))
 	}
 	if s.Role == Reference {
-		if err := in.refuseIgnoreMarks(s); err != nil {
-			return err
-		}
-	}
-	if found := structure.Find(s.FirstTexts(), nil, structure.Field); found != nil && !s.FormatGuessed && s.Role != Source {
-		return s.ErrorAt(problem.BadFormat, found.Row, "the %ss %s, which would be scored as words; %s", s.Role, found.What, found.Cure)
+		return in.refuseIgnoreMarks(s)
 	}
 	return nil
 }

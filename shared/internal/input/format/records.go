@@ -176,11 +176,11 @@ func (s *Records) Line(i int) int {
 }
 
 // Place names a row for a message, as in "ref.txt, line 3".
-func (s *Records) Place(i int) string {
+func (s *Records) Place(i int) problem.Text {
 	if s.files != nil {
-		return s.files[i]
+		return problem.Name(s.files[i], s.From()).Or(s.At(i + 1))
 	}
-	return s.At(s.Line(i))
+	return problem.Phrase("%s", s.At(s.Line(i)))
 }
 
 // ErrorAt makes an error about one row.

@@ -25,8 +25,8 @@ type layout struct {
 	tick                                         float64
 	// spans is each stretch of one speaker, where the pieces name none. Its fields are those of a piece.
 	spans string
-	// attached marks a piece that belongs to the one before it.
-	attached string
+	// only marks the pieces that count, and attached those that belong to the piece before.
+	only, attached string
 	// spaced is set if a piece that starts a word starts with a space.
 	spaced bool
 	// silent is set if a piece may have no text.
@@ -48,8 +48,8 @@ var layouts = []layout{
 	{mark: "results.transcripts", whole: transcribeText, spans: "results.speaker_labels.segments.*",
 		pieces: "results.items.*", text: "alternatives.0.content", attached: "type=punctuation", speaker: "speaker_label", start: "start_time", end: "end_time"},
 	// Google. With speakers, version 1 gives all words again in its last result, and version 2 labels them in place.
-	{mark: "results.-1.alternatives.0.words.0.speakerTag", whole: googleText,
-		pieces: "results.-1.alternatives.0.words.*", text: "word", speaker: "speakerTag", start: "startTime", end: "endTime"},
+	{mark: "results.-1.alternatives.0.words.0.speakerTag", whole: googleText, only: "speakerTag",
+		pieces: "results.*.alternatives.0.words.*", text: "word", speaker: "speakerTag", start: "startTime", end: "endTime"},
 	{mark: "results.*.alternatives.0.words.0.speakerLabel", whole: googleText,
 		pieces: "results.*.alternatives.0.words.*", text: "word", speaker: "speakerLabel", start: "startOffset", end: "endOffset"},
 	{mark: googleText + "|results.0.resultEndTime|results.0.resultEndOffset", pieces: "results.*", text: "alternatives.0.transcript", silent: true, channel: "channelTag",
@@ -129,11 +129,24 @@ func (l *layout) read(record object, a *account) (text string, turns []Turn, err
 	case err != nil:
 		return "", nil, err
 	case text != "" && text != `""`:
+		if text[0] != '"' || !covers(turns, jsonString(text)) {
+			turns = nil
+		}
 		return text, turns, nil
 	case fault != "":
 		return fault, nil, nil
 	}
 	return jsonQuote(joinTurns(turns)), turns, nil
+}
+
+// covers reports whether turns hold about as much as the full text. If not, they would give a wrong score by speaker.
+func covers(turns []Turn, text string) bool {
+	size := func(text string) int { return len(text) - strings.Count(text, " ") }
+	inTurns := 0
+	for _, turn := range turns {
+		inTurns += size(turn.Text)
+	}
+	return 5*min(inTurns, size(text)) >= 4*max(inTurns, size(text))
 }
 
 func joinTurns(turns []Turn) string {
@@ -163,7 +176,7 @@ func (l *layout) readTurns(record object, a *account) (turns []Turn, fault strin
 		for value := range group.all(l.pieces) {
 			piece = splitObject(piece[:0], value, 0, mostRecordFields)
 			quoted := piece.first(l.text)
-			if quoted == "" && l.silent {
+			if quoted == "" && l.silent || l.only != "" && !piece.has(l.only) {
 				continue
 			}
 			if !strings.HasPrefix(quoted, `"`) || hasHalfPair(quoted) {
