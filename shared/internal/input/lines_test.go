@@ -16,7 +16,7 @@ func TestLineFiles(t *testing.T) {
 		{name: "other line ends are text", files: of("ref", "a\u2028b\u0085c\fd\re\n", "sys", "x\n"), want: of("a\u2028b\u0085c\fd\re=x")},
 		{name: "empty lines are segments", files: of("ref", "a\n\nc\n", "sys", "\ny\n\n"), want: of("a=", "=y", "c=")},
 		{name: "spare lines in the predictions", files: of("ref", "a\nb\n", "sys", "x\n\n \n\n"), want: of("a=x", "b=")},
-		{name: "spare lines in the references", files: of("ref", "a\n\n\n\n", "sys", "x\ny\n"), want: of("a=x", "=y")},
+		{name: "spare lines in the references", files: of("ref", "a\n\n\n\n", "sys", "x\ny\n"), code: problem.SegmentMismatch, says: of("not segments")},
 		{name: "tags in brackets", files: of("ref", "[noise] a\n{laugh}\n", "sys", "x\ny\n"), want: of("[noise] a=x", "{laugh}=y")},
 		{name: "several references and sources", files: of("ref", "a\n\n\n", "ref2", "c\nd\n", "src", "s\nt\n\n", "sys", "x\ny\n"), want: of("a|c=x", "d=y")},
 

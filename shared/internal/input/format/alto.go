@@ -74,6 +74,7 @@ func parseALTO(in *source) (*Records, error) {
 			if len(open) == pageDepth {
 				s.addAt(line, inRankOrder(pieces))
 				pieces, pageDepth = pieces[:0], 0
+				return in.charge(3 * valueCost)
 			}
 		}
 		return nil

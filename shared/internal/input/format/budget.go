@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -17,18 +18,25 @@ import (
 // valueCost is what a line, a cell or a tag counts as, in bytes. It is about the memory that one takes.
 const valueCost = 32
 
-// The bytes at which the parsers start a new value.
-const (
-	lineMarks     = "\n"
-	cellMarks     = "\n,;\t"
-	barMarks      = "\n|"
-	cueMarks      = "\n<&{\\"
-	jsonMarks     = ",[{"
-	tagMarks      = "<&"
-	markdownMarks = "\n<&[|*_`"
-	// listMarks is for a list as Python prints it, inside a cell or a line.
-	listMarks = ", \n[("
+// syntax is what the budget must know of a format before its parser runs.
+type syntax struct {
+	// marks lists the bytes at which a new value starts. If the first is a line end, lines have a limit.
+	marks string
+	// mostMiB, if not 0, limits one file, where each byte is slow to parse or is copied several times.
+	mostMiB int
+}
+
+var (
+	byLine  = syntax{marks: "\n"}
+	byCell  = syntax{marks: "\n,;\t"}
+	byBar   = syntax{marks: "\n|"}
+	byValue = syntax{marks: ",[{"}
+	byTag   = syntax{marks: "<&", mostMiB: 128}
+	byCue   = syntax{marks: "\n<&{\\", mostMiB: 16}
 )
+
+// listMarks starts the values of a list as Python prints it, inside a cell or a line.
+const listMarks = ", \n[("
 
 // account is what one file has cost so far.
 type account struct {
@@ -75,18 +83,21 @@ func (a *account) cover(total int64) error {
 
 // admit charges for the values of a text, and refuses an overlong line, before any parser sees them.
 func (in *source) admit() error {
-	marks := lineMarks
-	if in.format != nil && in.format.marks != "" {
-		marks = in.format.marks
+	s := byLine
+	if in.format != nil {
+		s = cmp.Or(in.format.syntax, byLine)
 	}
-	for at := 0; marks[0] == '\n' && len(in.text)-at > maxRowBytes; {
+	if s.mostMiB > 0 && len(in.text) > s.mostMiB<<20 {
+		return problem.Errorf(problem.TooLarge, "%s is over the limit of %d MiB for one file in its format; split it", in.Name, s.mostMiB)
+	}
+	for at := 0; s.marks[0] == '\n' && len(in.text)-at > maxRowBytes; {
 		end := strings.LastIndexAny(in.text[at:at+maxRowBytes+1], "\r\n")
 		if end < 0 {
 			return in.origin.Errorf(problem.TooLarge, lineAt(in.text, at), "the line is over the limit of 16 MiB; split it into shorter segments")
 		}
 		at += end + 1
 	}
-	return in.chargeMarks(in.text, marks)
+	return in.chargeMarks(in.text, s.marks)
 }
 
 // size is the bytes of all the texts that the rows hold, each counted as often as it is used.

@@ -39,7 +39,7 @@ func startsWithHeader(in *source, delimiter string) bool {
 // parseDelimited reads a CSV or TSV file. usual is the delimiter that its name
 // suggests, which spreadsheets do not always keep to.
 func parseDelimited(in *source, usual rune) (*table, error) {
-	ctx, file, text, names := in.ctx, in.origin, in.text, in.Fields.withoutNumbers()
+	text, names := in.text, in.Fields.withoutNumbers()
 	// Python's csv module doubles the CR on Windows, and Excel's "Macintosh" formats end rows in CR alone.
 	text = strings.ReplaceAll(text, "\r\r\n", "\r\n")
 	if !strings.Contains(text, "\n") {
@@ -47,7 +47,7 @@ func parseDelimited(in *source, usual rune) (*table, error) {
 	}
 	var firstErr error
 	for _, delimiter := range likelyDelimiters(text, usual, names) {
-		g, err := splitGrid(ctx, file, text, delimiter, names)
+		g, err := in.splitGrid(text, delimiter, names)
 		if err == nil {
 			var t *table
 			if t, err = g.table(in); err == nil {
@@ -142,13 +142,17 @@ func newCSVReader(r io.Reader, delimiter rune) *csv.Reader {
 // splitGrid decides whether quotes in a file are quoting or text. They are text
 // if no cell starts with one. Most tools that write TSV never quote, so there they
 // are quoting only if some cell needed it.
-func splitGrid(ctx context.Context, file message.Origin, text string, delimiter rune, names FieldNames) (*grid, error) {
+func (in *source) splitGrid(text string, delimiter rune, names FieldNames) (*grid, error) {
+	ctx, file := in.ctx, in.origin
 	if !opensQuote(text, delimiter) {
 		return splitPlain(file, text, delimiter)
 	}
 	quoted, err := splitQuoted(ctx, file, text, delimiter)
 	if p := problem.As(err); delimiter != '\t' || err != nil && (p == nil || p.Code != problem.BadFormat) {
 		return quoted, err
+	}
+	if err := in.chargeMarks(text, "\n\t"); err != nil { // Both readings are held at once.
+		return nil, err
 	}
 	plain, plainErr := splitPlain(file, text, delimiter)
 	if plainErr != nil || err != nil {
@@ -180,7 +184,7 @@ func opensQuote(text string, delimiter rune) bool {
 }
 
 func splitPlain(file message.Origin, text string, delimiter rune) (*grid, error) {
-	g := &grid{Origin: file, delimiter: delimiter}
+	g := &grid{Origin: file, delimiter: delimiter, rows: make([]gridRow, 0, min(MaxSegments, strings.Count(text, "\n"))+1)}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		if err := g.add(len(g.rows)+1, strings.SplitN(line, string(delimiter), maxFields+1)); err != nil {

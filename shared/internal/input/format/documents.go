@@ -1,6 +1,8 @@
 package format
 
 import (
+	"cmp"
+
 	"github.com/tula-eval/tula/shared/internal/document"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -11,7 +13,7 @@ func parseHTML(in *source) (*Records, error) { return in.parseDocument(document.
 
 // parseDocument makes one segment of the text that a reader of the page sees, and keeps its tables.
 func (in *source) parseDocument(read func(string) (document.Page, error)) (*Records, error) {
-	if err := in.checkEntities(); err != nil {
+	if err := cmp.Or(in.checkEntities(), in.cover(document.Cost(in.text))); err != nil {
 		return nil, err
 	}
 	page, err := read(in.text)

@@ -41,8 +41,8 @@ type format struct {
 	// gives no format is read in this one.
 	claims func(*source) bool
 
-	// marks lists the bytes at which the parser starts a value, if not only line ends. See budget.go.
-	marks string
+	// syntax says how the file is charged before it is parsed. It is byLine if not set.
+	syntax syntax
 	// manyRows is set if a file usually holds many segments, and not one page or recording.
 	manyRows bool
 	// binary content is not decoded as text.
@@ -60,28 +60,28 @@ var formats = []format{
 	{name: "whole", records: parseWhole},
 	{name: "kaldi", extensions: ext("kaldi"), records: parseKaldi, manyRows: true},
 	{name: "trn", extensions: ext("trn"), title: "a NIST trn transcript", records: parseTRN, recognises: isTRN, admits: anything, manyRows: true},
-	{name: "json", extensions: ext("json"), title: "JSON", table: parseJSON, recognises: isJSON, admits: mayBeJSON, claims: isServiceJSON, marks: jsonMarks},
-	{name: "jsonl", extensions: ext("jsonl", "ndjson"), table: parseJSONLines, admits: mayBeJSON, manyRows: true, marks: jsonMarks},
-	{name: "csv", extensions: ext("csv"), title: "a table with a header", table: parseCSV, recognises: isCSV, admits: mayBeCSV, manyRows: true, marks: cellMarks},
-	{name: "tsv", extensions: ext("tsv"), title: "a table with a header and tabs", table: parseTSV, recognises: isTSV, admits: mayBeTSV, manyRows: true, marks: cellMarks},
+	{name: "json", extensions: ext("json"), title: "JSON", table: parseJSON, recognises: isJSON, admits: mayBeJSON, claims: isServiceJSON, syntax: byValue},
+	{name: "jsonl", extensions: ext("jsonl", "ndjson"), table: parseJSONLines, admits: mayBeJSON, manyRows: true, syntax: byValue},
+	{name: "csv", extensions: ext("csv"), title: "a table with a header", table: parseCSV, recognises: isCSV, admits: mayBeCSV, manyRows: true, syntax: byCell},
+	{name: "tsv", extensions: ext("tsv"), title: "a table with a header and tabs", table: parseTSV, recognises: isTSV, admits: mayBeTSV, manyRows: true, syntax: byCell},
 	{name: "xlsx", extensions: ext("xlsx"), table: parseWorkbook, admits: isZip, binary: true, manyRows: true},
 	{name: "parquet", extensions: ext("parquet"), table: parseParquet, admits: isParquet, binary: true, seeks: true, manyRows: true},
-	{name: "vtt", extensions: ext("vtt"), title: "WebVTT subtitles, with timestamps", records: parseVTT, recognises: isVTT, marks: cueMarks},
-	{name: "srt", extensions: ext("srt"), title: "SRT subtitles, with timestamps", records: parseSubtitles, recognises: isSRT, marks: cueMarks},
+	{name: "vtt", extensions: ext("vtt"), title: "WebVTT subtitles, with timestamps", records: parseVTT, recognises: isVTT, syntax: byCue},
+	{name: "srt", extensions: ext("srt"), title: "SRT subtitles, with timestamps", records: parseSubtitles, recognises: isSRT, syntax: byCue},
 	{name: "ctm", extensions: ext("ctm"), title: "CTM, with timestamps", records: parseCTM, recognises: isCTM, admits: mayBeCTM, manyRows: true},
 	{name: "stm", extensions: ext("stm"), title: "STM, with timestamps", records: parseSTM, recognises: isSTM, admits: mayBeSTM, manyRows: true},
 	{name: "rttm", extensions: ext("rttm"), title: "RTTM, with speakers and times", records: parseRTTM, recognises: isRTTM, manyRows: true},
 	{name: "fairseq", title: "a fairseq log", records: parseFairseq, recognises: isFairseq, bothRoles: true, manyRows: true},
 	{name: "icefall", title: "icefall's transcripts", table: parseIcefall, recognises: isIcefall, claims: isIcefall, manyRows: true},
-	{name: "nlp", extensions: ext("nlp"), title: "Rev's NLP format", records: parseNLP, recognises: isNLP, claims: isNLP, marks: barMarks},
-	{name: "page", extensions: ext("xml"), title: "PAGE XML", records: parsePAGE, recognises: isPAGE, marks: tagMarks},
-	{name: "alto", extensions: ext("alto", "xml"), title: "ALTO XML", records: parseALTO, recognises: isALTO, marks: tagMarks},
-	{name: "hocr", extensions: ext("hocr", "html", "htm", "xhtml", "xml"), title: "hOCR", records: parseHOCR, recognises: isHOCR, marks: tagMarks},
-	{name: "html", extensions: ext("html", "htm", "xhtml"), records: parseHTML, admits: mayBeXML, marks: tagMarks},
-	{name: "markdown", extensions: ext("md", "markdown"), records: parseMarkdown, marks: markdownMarks},
-	{name: "wmt", extensions: ext("xml"), title: "WMT's XML", records: parseWMT, recognises: isWMT, bothRoles: true, marks: tagMarks},
-	{name: "sgml", extensions: ext("sgm", "sgml", "xml"), title: "WMT's SGML", records: parseSGML, recognises: isSGML, manyRows: true, marks: tagMarks},
-	{name: "xml", extensions: ext("xml"), title: "XML", records: parseNEWS, recognises: isXML, admits: mayBeXML, marks: tagMarks},
+	{name: "nlp", extensions: ext("nlp"), title: "Rev's NLP format", records: parseNLP, recognises: isNLP, claims: isNLP, syntax: byBar},
+	{name: "page", extensions: ext("xml"), title: "PAGE XML", records: parsePAGE, recognises: isPAGE, syntax: byTag},
+	{name: "alto", extensions: ext("alto", "xml"), title: "ALTO XML", records: parseALTO, recognises: isALTO, syntax: byTag},
+	{name: "hocr", extensions: ext("hocr", "html", "htm", "xhtml", "xml"), title: "hOCR", records: parseHOCR, recognises: isHOCR, syntax: byTag},
+	{name: "html", extensions: ext("html", "htm", "xhtml"), records: parseHTML, admits: mayBeXML, syntax: byTag},
+	{name: "markdown", extensions: ext("md", "markdown"), records: parseMarkdown},
+	{name: "wmt", extensions: ext("xml"), title: "WMT's XML", records: parseWMT, recognises: isWMT, bothRoles: true, syntax: byTag},
+	{name: "sgml", extensions: ext("sgm", "sgml", "xml"), title: "WMT's SGML", records: parseSGML, recognises: isSGML, manyRows: true, syntax: byTag},
+	{name: "xml", extensions: ext("xml"), title: "XML", records: parseNEWS, recognises: isXML, admits: mayBeXML, syntax: byTag},
 }
 
 func anything(*source) bool { return true }

@@ -139,7 +139,7 @@ func (g *grid) findTable(in *source) (*table, error) {
 
 func (g *grid) namedTable(header gridRow, rows []gridRow) (*table, error) {
 	t := &table{Origin: g.Origin}
-	places := usedColumns(append([]gridRow{header}, rows...))
+	places := usedColumns([]gridRow{header}, rows)
 	for _, i := range places {
 		name := strings.TrimSpace(header.cell(i))
 		if name == "" {
@@ -156,12 +156,14 @@ func (g *grid) namedTable(header gridRow, rows []gridRow) (*table, error) {
 }
 
 // usedColumns lists the columns that have a filled cell.
-func usedColumns(rows []gridRow) []int {
+func usedColumns(lists ...[]gridRow) []int {
 	var used []bool
-	for _, row := range rows {
-		used = append(used, make([]bool, max(0, len(row.cells)-len(used)))...)
-		for i, cell := range row.cells {
-			used[i] = used[i] || !IsBlank(cell)
+	for _, rows := range lists {
+		for _, row := range rows {
+			used = append(used, make([]bool, max(0, len(row.cells)-len(used)))...)
+			for i, cell := range row.cells {
+				used[i] = used[i] || !IsBlank(cell)
+			}
 		}
 	}
 	var places []int
@@ -175,6 +177,14 @@ func usedColumns(rows []gridRow) []int {
 
 // fill makes a record of each row, from the cells at the given places.
 func (g *grid) fill(t *table, rows []gridRow, places []int, width int) error {
+	// If most cells are there, each column gets its room at once, and is never copied.
+	cells := 0
+	for _, row := range rows {
+		cells += len(row.cells)
+	}
+	for i := 0; i < len(t.columns) && len(rows)*len(t.columns) <= 2*cells; i++ {
+		t.columns[i].rows, t.columns[i].cells = make([]int32, 0, len(rows)), make([]string, 0, len(rows))
+	}
 	for _, row := range rows {
 		if row.width() == 0 {
 			if len(places) == 1 {
@@ -185,8 +195,8 @@ func (g *grid) fill(t *table, rows []gridRow, places []int, width int) error {
 		}
 		if !g.fits(row, width) {
 			return g.Errorf(problem.BadFormat, row.line,
-				"the row has %s where %d are expected; give each row every cell, and put quotes around a cell that holds %q or a line break",
-				message.Count(len(row.cells), "cell"), width, g.delimiter)
+				"the row has %s where %d are expected; give each row every cell, and put quotes around a cell that holds %s or a line break",
+				message.Count(len(row.cells), "cell"), width, problem.Quote(string(g.delimiter), problem.Own))
 		}
 		t.lines, t.blankTail = append(t.lines, int32(row.line)), 0
 		for i, place := range places {

@@ -19,6 +19,8 @@ type scanner struct {
 	jsontext.Decoder
 	text   string
 	buffer bytes.Buffer
+	// unquoted is room for jsonString.
+	unquoted []byte
 }
 
 // Repeated keys and half surrogates matter only in what is scored, so they are looked for there.

@@ -15,7 +15,6 @@ func withoutNaN(text string) string {
 		return text
 	}
 	var mended strings.Builder
-	mended.Grow(len(text))
 	copied, inString := 0, false
 	for i := 0; i < len(text); i++ {
 		switch {
@@ -26,12 +25,18 @@ func withoutNaN(text string) string {
 		case !inString && i >= copied && (text[i] == 'N' || text[i] == 'I' || text[i] == '-'):
 			for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
 				if strings.HasPrefix(text[i:], word) {
+					if copied == 0 {
+						mended.Grow(len(text) + len(text)/8)
+					}
 					mended.WriteString(text[copied:i])
 					mended.WriteString("null")
 					copied = i + len(word)
 				}
 			}
 		}
+	}
+	if copied == 0 {
+		return text
 	}
 	mended.WriteString(text[copied:])
 	return mended.String()
@@ -92,8 +97,10 @@ func jsonString(value string) string {
 	if !strings.Contains(value, `\`) {
 		return value[1 : len(value)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, bytesOf(value)) // It fails only for half a pair, which it reads as U+FFFD.
-	return string(text)
+	s := scanners.Get().(*scanner)
+	defer scanners.Put(s)
+	s.unquoted, _ = jsontext.AppendUnquote(s.unquoted[:0], bytesOf(value)) // It fails only for half a pair, which it reads as U+FFFD.
+	return string(s.unquoted)
 }
 
 // jsonLabel returns a string's text, a number or a boolean as it is written, and "" for any other value.

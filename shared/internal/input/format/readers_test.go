@@ -147,13 +147,13 @@ func (oldLZ4) CompressionCodec() meta.CompressionCodec { return meta.Lz4 }
 func TestParquetEncodings(t *testing.T) {
 	type row struct {
 		ID   int64    `parquet:"id,delta"`
-		Hyp  *string  `parquet:"hyp,optional,delta"`
+		Hyp  string   `parquet:"hyp,optional,delta"`
 		Refs []string `parquet:"refs,list"`
 		Kind string   `parquet:"kind,dict"`
 	}
 	var rows []row
 	for i := range 1000 {
-		rows = append(rows, row{int64(i * i), new(fmt.Sprint("text ", i)), []string{"a", "b"}[:1+i%2], fmt.Sprint(i % 7)})
+		rows = append(rows, row{int64(i * i), fmt.Sprint("text ", i), []string{"a", "b"}[:1+i%2], fmt.Sprint(i % 7)})
 	}
 	for _, version := range []int{1, 2} {
 		f := fileOf("parquet", parquetOf(t, rows, parquet.DataPageVersion(version), parquet.Compression(&parquet.Snappy)))

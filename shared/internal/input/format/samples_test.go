@@ -43,7 +43,7 @@ var samples = []sample{
 	{format: "json", content: `{"id": ["u1", "u2"], "hyp": ["one two", "three"]}`, want: "one two|three"},
 	{format: "json", content: `[{"session_id": "m", "speaker": "A", "start_time": "0.5", "end_time": 2, "words": "one two"}]`, want: "one two"},
 	{format: "json", want: "one two, three", content: `{"results": {"transcripts": [{"transcript": "one two, three"}], "items": [
-		{"start_time": ⟦"0"⟧, "end_time": ⟦"1"⟧, "alternatives": [{"content": "one"}, ⟦{"content": "won"}⟧]}]}}`, rules: []string{"first alternative"}},
+		{"start_time": ⟦"0"⟧, "end_time": ⟦"1"⟧, "alternatives": ⟦[{"content": "one"}, {"content": "won"}]⟧}]}}`, rules: []string{"first alternative", "full text"}},
 	{format: "json", want: "one two three", content: `{"results": [{"alternatives": [{"transcript": "one two"}]}, {"alternatives": [{"transcript": " three"}]}]}`},
 	{format: "json", want: "one two three", content: `{"segments": [{"text": " one two", "speaker": "A"}, {"text": " three", "speaker": "B"}]}`},
 	{format: "json", want: "one two|three", rules: []string{"`LINE`"}, content: `{"Blocks": [{"BlockType": ⟦"PAGE"⟧}, {"BlockType": ⟦"LINE"⟧, "Text": "one two"},

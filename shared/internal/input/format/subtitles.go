@@ -50,12 +50,8 @@ func parseSubtitles(in *source) (*Records, error) {
 // readCues splits SRT or WebVTT. A line is text of the last cue unless it is plainly
 // something else, so a stray blank line loses nothing.
 func (in *source) readCues() (cues []cue, err error) {
-	const mostLines = 2_000_000
 	text := strings.ReplaceAll(strings.ReplaceAll(in.text, "\r\r\n", "\n"), "\r\n", "\n")
-	lines := strings.SplitN(strings.ReplaceAll(text, "\r", "\n"), "\n", mostLines+1)
-	if len(lines) > mostLines {
-		return nil, tooLongError(in.origin, mostLines)
-	}
+	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	isWebVTT := isVTT(in)
 	inBlock := false // A WebVTT block that holds no cue.
 	for i, raw := range lines {

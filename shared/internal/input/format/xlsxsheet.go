@@ -210,16 +210,19 @@ func (f *numberFormats) readStyle(x *xmlReader, e xml.StartElement) error {
 }
 
 func (f *numberFormats) display(value string, style int, a *account) (text string, err error) {
-	number, _ := parseNumber(value)
+	// A spreadsheet shows 15 digits, so 0.1+0.2 is 0.3.
+	exact, _ := parseNumber(value)
+	rounded := strconv.FormatFloat(exact, 'G', 15, 64)
+	number, _ := parseNumber(rounded)
+	const textFormat = 49
 	id := 0
 	if 0 <= style && style < len(f.ids) {
 		id = f.ids[style]
 	}
 	code, isCustom := f.codes[id]
-	if !isCustom && id == 0 || strings.EqualFold(code, "General") {
-		// A spreadsheet shows 15 digits, so 0.1+0.2 is 0.3.
+	if !isCustom && (id == 0 || id == textFormat) || strings.EqualFold(code, "General") {
 		if text = strconv.FormatFloat(number, 'f', -1, 64); len(strings.Trim(text, "-")) > 16 {
-			text = strconv.FormatFloat(number, 'G', 15, 64)
+			text = rounded
 		}
 		return text, nil
 	}
