@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/api"
+	"github.com/tula-eval/tula/shared/internal/cloud/portal"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -24,12 +25,30 @@ func API(getenv func(string) string) any {
 		return failing(err)
 	}
 	routes := api.New(api.Config{Pipeline: f.Pipeline, Presigner: s3.NewPresignClient(client)})
+	serve := behindGateway(routes)
+	return func(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
+		// The gateway may have routed "b%2Freports" as one name, which is two in the
+		// decoded path. So the API must serve only the route that the gateway authorised.
+		return serve(api.WithRoute(ctx, event.RouteKey), event)
+	}
+}
+
+// Portal answers teams that have a token, and visitors, behind an HTTP API that authorises nobody.
+func Portal(getenv func(string) string) any {
+	f, client, err := connect(getenv)
+	if err != nil {
+		return failing(err)
+	}
+	return behindGateway(portal.New(api.Config{Pipeline: f.Pipeline, Presigner: s3.NewPresignClient(client)}))
+}
+
+func behindGateway(handler http.Handler) func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
 	return func(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
 		w := &apiResponse{header: http.Header{}, status: http.StatusOK}
 		if r, cause := apiRequest(ctx, event); cause != nil {
 			api.Refuse(w, cause)
 		} else {
-			routes.ServeHTTP(w, r)
+			handler.ServeHTTP(w, r)
 		}
 		return w.event(), nil
 	}
@@ -51,9 +70,11 @@ func apiRequest(ctx context.Context, event events.APIGatewayV2HTTPRequest) (*htt
 	for name, value := range event.Headers {
 		r.Header.Set(name, value)
 	}
-	// The gateway may have routed "b%2Freports" as one name, which is two in the
-	// decoded path. So the API must serve only the route that the gateway authorised.
-	return r.WithContext(api.WithRoute(ctx, event.RouteKey)), nil
+	for _, cookie := range event.Cookies {
+		r.Header.Add("Cookie", cookie)
+	}
+	r.Host = r.Header.Get("Host")
+	return r.WithContext(ctx), nil
 }
 
 func apiBody(event events.APIGatewayV2HTTPRequest) ([]byte, *problem.Error) {
@@ -89,7 +110,8 @@ func (w *apiResponse) WriteHeader(status int) { w.status = status }
 const maxTextBody = 1_000_000
 
 func (w *apiResponse) event() events.APIGatewayV2HTTPResponse {
-	out := events.APIGatewayV2HTTPResponse{StatusCode: w.status, Headers: map[string]string{}}
+	out := events.APIGatewayV2HTTPResponse{StatusCode: w.status, Headers: map[string]string{}, Cookies: w.header.Values("Set-Cookie")}
+	w.header.Del("Set-Cookie")
 	for name, values := range w.header {
 		out.Headers[name] = strings.Join(values, ", ")
 	}

@@ -202,10 +202,15 @@ func TestAPIBodies(t *testing.T) {
 
 func TestAPIResponsesFitLambda(t *testing.T) {
 	g := newGateway(t)
+	g.store("references/asr/b/ref.txt", []byte("a\n"))
+	g.store("predictions/asr/b/a.txt", []byte("b\n"))
+	g.must(g.server.Idle(t.Context()))
+	report, err := g.bucket.Head(t.Context(), "reports/asr/b/a.txt.html")
+	g.must(err)
 	// A control character is the worst case: it takes six bytes in JSON.
 	for _, content := range []string{strings.Repeat("\x01", 990_000), strings.Repeat("\x01", 1_000_001), strings.Repeat("\x01", 4<<20), "\xff"} {
-		g.store("leaderboards/asr/b.json", []byte(content))
-		if got := g.send("GET"+benchmarkRoute+"/leaderboard", "/v1/benchmarks/asr/b/leaderboard", nil); got.Body != content {
+		g.must(g.bucket.Put(t.Context(), report.Key, bucket.Content{Body: []byte(content), Type: bucket.HTML, Metadata: report.Metadata}))
+		if got := g.send("GET"+benchmarkRoute+"/reports/{file}", "/v1/benchmarks/asr/b/reports/a.txt", nil); got.Body != content {
 			t.Errorf("a body of %d bytes came back as %d with %d", len(content), got.StatusCode, len(got.Body))
 		}
 	}

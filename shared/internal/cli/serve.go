@@ -54,6 +54,7 @@ accepts any credentials. Each upload is scored as it would be on AWS.`,
 	flags.StringVar(&f.Dir, "dir", "tula-data", "the `folder` that keeps the bucket")
 	flags.StringVar(&f.S3, "s3", "127.0.0.1:9000", "the `address` of the S3 server")
 	flags.StringVar(&f.API, "api", "127.0.0.1:8080", "the `address` of the API and the pages")
+	flags.StringVar(&f.Portal, "portal", "", "also serve the teams' portal at this `address`, the only one that may face a network")
 	flags.StringVar(&f.load, "load", "", "at the start, upload the files of this `folder` whose keys the bucket has never held")
 	flags.IntVar(&f.MemoryMB, "memory", local.DefaultMemoryMB, "take only the input that a function with this many `MB` would take")
 	flags.DurationVar(&f.Timeout, "timeout", local.DefaultTimeout, "the `time` that one file of predictions may take")
@@ -103,7 +104,7 @@ func (a *app) serveUntilDone(ctx context.Context, server *local.Server, f serveF
 	if f.load != "" {
 		loaded, left, err := server.Load(ctx, os.DirFS(f.load))
 		if err == nil && loaded+left == 0 {
-			err = errors.New("it has no files under references/ or predictions/; give a folder that is laid out like the bucket, such as testdata/samples")
+			err = errors.New("it has no files under references/, predictions/ or outputs/; give a folder that is laid out like the bucket, such as testdata/samples")
 		}
 		if err != nil {
 			return fmt.Errorf("--load %s: %w", f.load, err)
@@ -111,6 +112,9 @@ func (a *app) serveUntilDone(ctx context.Context, server *local.Server, f serveF
 		if left > 0 {
 			fmt.Fprintf(a.stderr, "tula: --load left out %d of %d files, because the bucket has held their keys before; to replace one, upload it\n", left, loaded+left)
 		}
+	}
+	if server.PortalURL != "" {
+		advice = "Portal  " + server.PortalURL + "\n" + advice
 	}
 	fmt.Fprintf(a.stdout, "S3   %s  (bucket %s, kept in %s)\nAPI  %s\n%s", server.S3URL, local.BucketName, render.Printable(f.Dir), server.APIURL, advice)
 	<-ctx.Done()

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/submit"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
@@ -23,7 +24,7 @@ import (
 )
 
 type submitFlags struct {
-	bucket        string
+	bucket, url   string
 	to            bucket.Submission
 	timeout       time.Duration
 	json, noCheck bool
@@ -32,12 +33,13 @@ type submitFlags struct {
 func (a *app) submitCommand() *cobra.Command {
 	var f submitFlags
 	c := &cobra.Command{
-		Use:   "submit --bucket BUCKET --task TASK --benchmark NAME [--team TEAM] FILE_OR_FOLDER",
-		Short: "Upload predictions to a bucket, and wait for their result",
+		Use:   "submit (--url URL | --bucket BUCKET [--team TEAM]) --task TASK --benchmark NAME FILE_OR_FOLDER",
+		Short: "Upload predictions to a portal or a bucket, and wait for their result",
 		Long: `Check a file of predictions, upload it, wait for its result, and print that as 'tula score' does.
-A folder is uploaded as a zip. Credentials, the region and the endpoint come from the usual
-AWS variables and files.`,
-		Example: `  tula submit --bucket shared-task --task asr --benchmark task-hi --team red run-1.jsonl
+A folder is uploaded as a zip. With --url, the team's token comes from TULA_TOKEN. With --bucket,
+credentials, the region and the endpoint come from the usual AWS variables and files.`,
+		Example: `  TULA_TOKEN=$(cat token) tula submit --url https://task.example.org --task asr --benchmark task-hi run-1.jsonl
+  tula submit --bucket shared-task --task asr --benchmark task-hi --team red run-1.jsonl
   AWS_ENDPOINT_URL=http://127.0.0.1:9000 tula submit --bucket tula --task translation --benchmark in22 ours/`,
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -51,7 +53,8 @@ AWS variables and files.`,
 	}
 	flags := c.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.bucket, "bucket", "", "the `BUCKET`'s name (required)")
+	flags.StringVar(&f.url, "url", "", "the portal's `URL`")
+	flags.StringVar(&f.bucket, "bucket", "", "the `BUCKET`'s name, in place of a portal")
 	flags.StringVar(&f.to.Task, "task", "", "the `TASK`: "+strings.Join(task.All(), ", ")+" (required)")
 	flags.StringVar(&f.to.Name, "benchmark", "", "the benchmark's `NAME` (required)")
 	flags.StringVar(&f.to.Team, "team", "", "submit for this `TEAM`; a team's file can never be replaced")
@@ -63,11 +66,13 @@ AWS variables and files.`,
 }
 
 func (f *submitFlags) check() error {
-	f.bucket = strings.TrimSuffix(strings.TrimPrefix(f.bucket, "s3://"), "/")
-	if f.bucket == "" || f.to.Task == "" || f.to.Name == "" {
-		return usageErrorf("say where to submit with --bucket, --task and --benchmark")
+	if (f.bucket == "") == (f.url == "") || f.to.Task == "" || f.to.Name == "" {
+		return usageErrorf("say where to submit with --task, --benchmark, and either --url or --bucket")
 	}
-	for _, flag := range [][2]string{{"--bucket", f.bucket}, {"--benchmark", f.to.Name}, {"--team", f.to.Team}, {"--name", f.to.File}} {
+	if err := submit.CheckAddress(f.url); f.url != "" && err != nil {
+		return usageErrorf("--url: %v", err)
+	}
+	for _, flag := range [][2]string{{"--benchmark", f.to.Name}, {"--team", f.to.Team}, {"--name", f.to.File}} {
 		if name := flag[1]; name != "" && (!bucket.IsName(name) || bucket.Ignored(name)) {
 			return usageErrorf("%s %s is not a name; give one that has no / and does not start with a dot", flag[0], name)
 		}
@@ -91,6 +96,9 @@ func (a *app) submit(ctx context.Context, f *submitFlags, path string) error {
 		case f.json:
 			_, err := w.Write(result.JSON())
 			return err
+		case result.Blind && result.Error == nil:
+			_, err := fmt.Fprintf(w, "%s was accepted. The benchmark is blind, so its scores are hidden.\n", render.Printable(result.System))
+			return err
 		case len(result.Scores) == 0 && !result.HasParts():
 			return nil // The file was refused, so there is only the error to print.
 		}
@@ -108,28 +116,28 @@ func (a *app) submitAndWait(ctx context.Context, f *submitFlags, path string) (*
 		return nil, err
 	}
 	f.to.File = file.Name
-	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"))
+	timedOut := fmt.Errorf("there is no result after %s; run the same command again to go on waiting", f.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, timedOut)
+	defer cancel()
+	destination, err := a.destination(ctx, f)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the AWS settings: %w", err)
+		return nil, err
 	}
 	start := time.Now()
 	client := &submit.Client{
-		Bucket: bucket.Bucket{Client: bucket.NewClient(settings), Name: f.bucket}, Submission: f.to, Poll: 200 * time.Millisecond,
+		To: destination, Submission: f.to, Poll: 200 * time.Millisecond,
 		Say: func(message string) {
 			a.bar.clear()
 			fmt.Fprintf(a.stderr, "tula: %s\n", render.Printable(message))
 		},
 		Waiting: func() { a.bar.status(time.Since(start).Round(time.Second).String()) },
 	}
-	timedOut := fmt.Errorf("there is no result after %s; run the same command again to go on waiting, or read s3://%s/%s later", f.timeout, f.bucket, f.to.ResultKey())
-	ctx, cancel := context.WithTimeoutCause(ctx, f.timeout, timedOut)
-	defer cancel()
 	if !f.noCheck {
-		if err := checkSubmission(ctx, client, file); err != nil {
+		if err := client.Check(ctx, file); err != nil {
 			return nil, err
 		}
 	}
-	result, err := client.Submit(ctx, file)
+	result, err := client.Submit(ctx, file.Data)
 	if err == nil && result.Error != nil && result.Error.Code == problem.NoReferences {
 		client.Say("check --task and --benchmark; if they are right, the file will be scored when the maintainer adds the references")
 	}
@@ -137,16 +145,16 @@ func (a *app) submitAndWait(ctx context.Context, f *submitFlags, path string) (*
 }
 
 // readSubmission reads a file or zips a folder, and gives it the name that it will have in the bucket.
-func (a *app) readSubmission(ctx context.Context, path, name string) (submit.File, error) {
+func (a *app) readSubmission(ctx context.Context, path, name string) (service.File, error) {
 	if path == stdio && name == "" {
-		return submit.File{}, usageErrorf("standard input has no file name; give it one with --name")
+		return service.File{}, usageErrorf("standard input has no file name; give it one with --name")
 	}
 	if strings.Contains(path, "{part}") {
-		return submit.File{}, usageErrorf("submit takes no pattern; put a file for each part in a folder, and give that folder")
+		return service.File{}, usageErrorf("submit takes no pattern; put a file for each part in a folder, and give that folder")
 	}
 	found, err := benchmark.Paths{FS: &fileSystem{ctx: ctx, app: a}}.Find(filepath.ToSlash(path))
 	if err != nil {
-		return submit.File{}, err
+		return service.File{}, err
 	}
 	file, err := submit.Read(ctx, found)
 	if a.bar.clear(); err != nil {
@@ -161,17 +169,23 @@ func (a *app) readSubmission(ctx context.Context, path, name string) (submit.Fil
 	return file, nil
 }
 
-func checkSubmission(ctx context.Context, client *submit.Client, file submit.File) error {
-	board, err := client.Leaderboard(ctx)
+// destination opens the portal or the bucket. A portal says which team the token is of.
+func (a *app) destination(ctx context.Context, f *submitFlags) (submit.Destination, error) {
+	if f.url == "" {
+		b, err := openBucket(ctx, f.bucket)
+		return &submit.Bucket{Desk: contest.Desk{Bucket: b}}, err
+	}
+	token := strings.TrimSpace(a.getenv("TULA_TOKEN"))
+	if token == "" {
+		return nil, usageErrorf("--url needs the team's token in the environment variable TULA_TOKEN")
+	}
+	portal, err := submit.OpenPortal(ctx, f.url, token)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = submit.Check(ctx, client.Submission.Task, file, board)
-	if cause := problem.As(err); cause != nil {
-		return problem.Errorf(cause.Code, "%s. Nothing was uploaded. If the benchmark's own settings allow this file, add --no-check", cause.Message)
+	if f.to.Team != "" && !(service.Team{Name: portal.Team}).Is(f.to.Team) {
+		return nil, problem.Errorf(problem.Forbidden, "the token in TULA_TOKEN belongs to the team %q; leave --team out, or use the other team's token", portal.Team)
 	}
-	if err == nil && board.Segments == 0 && board.Parts == nil {
-		client.Say("the benchmark has no scores on a leaderboard yet, so the rows were not counted")
-	}
-	return err
+	f.to.Team = portal.Team
+	return portal, nil
 }

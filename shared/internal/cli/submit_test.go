@@ -16,15 +16,16 @@ import (
 func TestSubmit(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/submit",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "field": field},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "field": field, "keep-token": keepToken},
 		Setup: func(env *testscript.Env) error {
-			server, err := local.Start(local.Config{Dir: filepath.Join(env.WorkDir, "server"), Temporary: true})
+			server, err := local.Start(local.Config{Dir: filepath.Join(env.WorkDir, "server"), Temporary: true, Portal: "127.0.0.1:0"})
 			if err != nil {
 				return err
 			}
 			env.Defer(func() { server.Close() })
 			env.Vars = append(env.Vars, strings.Fields("AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABLED=true")...)
 			env.Setenv("AWS_ENDPOINT_URL", server.S3URL)
+			env.Setenv("PORTAL", server.PortalURL)
 			to := bucket.Bucket{Client: server.Client, Name: local.BucketName}
 			if _, err := local.Upload(t.Context(), to, os.DirFS(filepath.Join(env.WorkDir, "bucket"))); err != nil {
 				return err
@@ -32,4 +33,9 @@ func TestSubmit(t *testing.T) {
 			return server.Idle(t.Context())
 		},
 	})
+}
+
+// keepToken puts what the last command printed into TULA_TOKEN.
+func keepToken(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("TULA_TOKEN", ts.ReadFile("stdout"))
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 )
 
-// linkLifetime is how long a presigned URL can be used to start a transfer.
-const linkLifetime = 5 * time.Minute
+// LinkLifetime is how long a presigned URL can be used to start a transfer.
+const LinkLifetime = 5 * time.Minute
 
 // answer is a response whose body, on success, is a T. It holds bytes, so that a
 // client gets exactly those that the bucket stores and the command prints.
@@ -66,11 +66,11 @@ func (a *answer[T]) orLink(ctx context.Context, s *server, key string) (*answer[
 	if len(a.Body) <= maxBody {
 		return a, nil
 	}
-	link, err := s.presigner.PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.Bucket.Name, Key: &key}, s3.WithPresignExpires(linkLifetime))
+	link, err := s.presigner.PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.Bucket.Name, Key: &key}, s3.WithPresignExpires(LinkLifetime))
 	if err != nil {
 		return nil, transient.Of("s3:PresignGetObject", err)
 	}
-	out, err := encodeLink[T](downloadLink{link.URL, int(linkLifetime.Seconds())})
+	out, err := encodeLink[T](downloadLink{link.URL, int(LinkLifetime.Seconds())})
 	out.Status, out.Location = http.StatusSeeOther, link.URL
 	return out, err
 }

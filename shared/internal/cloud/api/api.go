@@ -1,7 +1,8 @@
 // Package api is Tula's HTTP API, as one handler. Package handler puts it
 // behind API Gateway, and package local behind `tula serve`.
 //
-// It does not check who calls it. IAM does that, from the method and the path alone.
+// It does not check who calls it. IAM does that, from the method and the path alone,
+// or for [ForPortal] package portal does.
 // So only the path decides which keys a request touches: each name in it becomes one
 // step of a key, and no path is cleaned or redirected to another.
 //
@@ -20,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -41,23 +43,34 @@ const (
 type Config struct {
 	// Pipeline gives the bucket and the log. Its queues are not used.
 	Pipeline  *pipeline.Pipeline
-	Presigner *s3.PresignClient
+	Presigner Presigner
+}
+
+// Presigner makes a URL by which a caller without credentials can transfer one object.
+type Presigner interface {
+	PresignGetObject(context.Context, *s3.GetObjectInput, ...func(*s3.PresignOptions)) (*v4.PresignedHTTPRequest, error)
+	PresignPutObject(context.Context, *s3.PutObjectInput, ...func(*s3.PresignOptions)) (*v4.PresignedHTTPRequest, error)
 }
 
 type server struct {
 	service.Service
-	presigner *s3.PresignClient
+	presigner Presigner
 	mux       *http.ServeMux
 	api       huma.API
 }
 
 // New returns the handler of every route.
 func New(config Config) http.Handler {
-	s := &server{Service: service.Service{Pipeline: config.Pipeline}, presigner: config.Presigner, mux: http.NewServeMux()}
-	s.api = humago.New(s.mux, humaConfig())
+	s := newServer(config)
 	s.api.UseMiddleware(checkBody)
 	s.addRoutes()
 	correctSchemas(s.api.OpenAPI().Components.Schemas)
+	return s
+}
+
+func newServer(config Config) *server {
+	s := &server{Service: service.Service{Pipeline: config.Pipeline}, presigner: config.Presigner, mux: http.NewServeMux()}
+	s.api = humago.New(s.mux, humaConfig())
 	return s
 }
 

@@ -96,16 +96,13 @@ func TestAFailedResultIsFinal(t *testing.T) {
 // scoredRig holds one scored upload, a.txt, in a bucket that scores nothing more.
 func scoredRig(t *testing.T) *rig {
 	t.Helper()
-	live, r := newRig(t, local.Config{}), newQuietRig(t)
+	dir := t.TempDir()
+	live := newRig(t, local.Config{Dir: dir})
 	live.store("references/asr/b/ref.txt", "a b\n")
 	live.store("predictions/asr/b/a.txt", "a c\n")
 	live.idle()
-	for _, key := range []string{"references/asr/b/ref.txt", "predictions/asr/b/a.txt", "results/asr/b/a.txt.json", "rows/asr/b/a.txt", "reports/asr/b/a.txt.html", "leaderboards/asr/b.json"} {
-		object, data, err := live.bucket.Read(t.Context(), key)
-		must(t, err)
-		must(t, r.bucket.Put(t.Context(), key, bucket.Content{Body: data, Type: bucket.Binary, Metadata: object.Metadata}))
-	}
-	return r
+	must(t, live.server.Close())
+	return newRig(t, local.Config{Dir: dir, NoEvents: true})
 }
 
 func TestAStaleResultIsNotServed(t *testing.T) {
@@ -137,6 +134,9 @@ func TestARunningResultIsNotFinal(t *testing.T) {
 	r.store("predictions/translation/b/a.txt", "a c\n")
 	<-started
 	got := r.call("GET /v1/benchmarks/translation/b/results/a.txt", "")
+	for as[eval.Result](got).Status == eval.Waiting { // the result is published after the shards are queued
+		got = r.call("GET /v1/benchmarks/translation/b/results/a.txt", "")
+	}
 	got.waits(eval.Running)
 	if result := as[eval.Result](got); result.Scores.Find("chrf") == nil || !slices.Equal(result.Pending, []string{"bertscore"}) {
 		t.Errorf("the result is %s", got.Body)
@@ -155,7 +155,7 @@ func TestALargeAnswerIsALink(t *testing.T) {
 	} {
 		object, data, err := r.bucket.Read(t.Context(), key)
 		must(t, err)
-		large := string(data) + strings.Repeat(" ", 4<<20+1-len(data))
+		large := strings.Replace(string(data), "a.txt", strings.Repeat("a", 4<<20), 1)
 		must(t, r.bucket.Put(t.Context(), key, bucket.Content{Body: []byte(large), Type: bucket.Binary, Metadata: object.Metadata}))
 		got := r.call("GET"+b+path, "").is(http.StatusSeeOther)
 		link := as[struct{ URL string }](got).URL

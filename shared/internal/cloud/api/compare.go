@@ -7,6 +7,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
@@ -22,6 +23,12 @@ func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Co
 	if err != nil {
 		return waitOr[eval.Comparison](outOfTime(err, cure))
 	}
+	// This is read last, so that a benchmark which became blind in the meantime is seen to be.
+	if now, err := s.Settings(ctx, bucket.Benchmark{Task: string(in.Task), Name: in.Benchmark}); err != nil {
+		return nil, err
+	} else if now.Blind {
+		return nil, problem.Errorf(problem.Forbidden, "the benchmark is blind, and submitters may call this route; a maintainer can read compare/diff and scores")
+	}
 	comparison, err := eval.Compare(ctx, systems...)
 	switch {
 	case running && comparison == nil: // the pending score may be the only one that they will share
@@ -29,9 +36,9 @@ func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Co
 	case err != nil:
 		return nil, outOfTime(err, cure)
 	case running:
-		return ready[eval.Comparison](comparison.JSON()).unfinished(), nil
+		return ready[eval.Comparison](comparison.For(problem.Submitter).JSON()).unfinished(), nil
 	}
-	return ready[eval.Comparison](comparison.JSON()), nil
+	return ready[eval.Comparison](comparison.For(problem.Submitter).JSON()), nil
 }
 
 type diffInput struct {

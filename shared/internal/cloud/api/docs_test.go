@@ -112,7 +112,7 @@ func TestTheManualSaysWhoMayCallEachRoute(t *testing.T) {
 	for route := range operations(closedDocument()) {
 		mark := string(callerOf(t, route))
 		short := strings.NewReplacer("/v1/benchmarks/{task}/{benchmark}", "B", "/v1/teams/{team}/benchmarks/{task}/{benchmark}", "T").Replace(route)
-		if !regexp.MustCompile("\\| `" + regexp.QuoteMeta(short) + "[`?].* \\| " + mark + " \\|\n").MatchString(page) {
+		if !regexp.MustCompile("`" + regexp.QuoteMeta(short) + "`.* \\| " + mark + " \\|\n").MatchString(page) {
 			t.Errorf("the table of routes lacks %s with %q", short, mark)
 		}
 	}

@@ -3,16 +3,17 @@ package api
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
+	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
-// LeaderboardView is the query of both leaderboard routes. It is exported only
+// LeaderboardView is the query of the leaderboard's routes. It is exported only
 // because huma ignores an embedded type that is not.
 type LeaderboardView struct {
 	Best   bool   `query:"best" doc:"Keep only each team's best system and the baselines, ranked among themselves"`
@@ -24,74 +25,44 @@ type leaderboardInput struct {
 	LeaderboardView
 }
 
-type teamLeaderboardInput struct {
-	TeamPath
-	LeaderboardView
+func (s *server) leaderboardFor(reader problem.Reader) handler[leaderboardInput, eval.Leaderboard] {
+	return func(ctx context.Context, in *leaderboardInput) (*answer[eval.Leaderboard], error) {
+		b, err := in.benchmark()
+		if err != nil {
+			return nil, err
+		}
+		return s.getLeaderboard(ctx, b, reader, in.LeaderboardView)
+	}
 }
 
-func (s *server) getTeamLeaderboard(ctx context.Context, in *teamLeaderboardInput) (*answer[eval.Leaderboard], error) {
-	if _, err := in.benchmark(in.Team); err != nil {
-		return nil, err
-	}
-	return s.getLeaderboard(ctx, &leaderboardInput{in.BenchmarkPath, in.LeaderboardView})
-}
-
-func (s *server) getLeaderboard(ctx context.Context, in *leaderboardInput) (*answer[eval.Leaderboard], error) {
-	b, err := in.benchmark()
-	if err != nil {
-		return nil, err
-	}
-	_, data, err := s.Bucket.Read(ctx, b.LeaderboardKey())
-	if errors.Is(err, bucket.ErrMissing) {
-		data, err = s.emptyLeaderboard(ctx, b)
+// getLeaderboard serves what is stored, even if it is a moment behind. It waits only for the first one.
+func (s *server) getLeaderboard(ctx context.Context, b bucket.Benchmark, reader problem.Reader, v LeaderboardView) (*answer[eval.Leaderboard], error) {
+	stored, err := s.Leaderboard(ctx, b, reader)
+	switch {
+	case err != nil:
+	case len(stored.Board.Systems) > 0:
+	case !stored.Current:
+		err = pipeline.ErrWaiting
+	default:
+		err = s.CheckExists(ctx, b)
 	}
 	if err != nil {
 		return waitOr[eval.Leaderboard](err)
 	}
-	if !in.Best && in.Format != formatCSV {
-		return ready[eval.Leaderboard](data).orLink(ctx, s, b.LeaderboardKey())
-	}
-	return in.show(data)
+	return s.showLeaderboard(ctx, v, stored.Board.At(time.Now()), stored.Key)
 }
 
-const formatCSV = "csv"
-
-// show makes a view from the stored JSON. The stored CSV file would serve for one
-// of the views, but a leaderboard that an older version wrote has none.
-func (v LeaderboardView) show(stored []byte) (*answer[eval.Leaderboard], error) {
-	board, err := eval.ParseLeaderboard(stored)
-	if err != nil {
-		return nil, err
-	}
+func (s *server) showLeaderboard(ctx context.Context, v LeaderboardView, board *eval.Leaderboard, key string) (*answer[eval.Leaderboard], error) {
 	if v.Best {
 		board = board.Best()
 	}
-	if v.Format != formatCSV {
+	switch {
+	case v.Format == "csv":
+		var table bytes.Buffer
+		err := render.ExportLeaderboard(&table, render.CSV, board)
+		return &answer[eval.Leaderboard]{Status: http.StatusOK, Type: bucket.CSV, Body: table.Bytes()}, err
+	case v.Best:
 		return ready[eval.Leaderboard](board.JSON()), nil
 	}
-	var table bytes.Buffer
-	err = render.ExportLeaderboard(&table, render.CSV, board)
-	return &answer[eval.Leaderboard]{Status: http.StatusOK, Type: bucket.CSV, Body: table.Bytes()}, err
-}
-
-// emptyLeaderboard stands in for a leaderboard that is not stored. It is an error
-// if the leaderboard is still being made, or if the benchmark does not exist.
-func (s *server) emptyLeaderboard(ctx context.Context, b bucket.Benchmark) ([]byte, error) {
-	predictions, err := s.Bucket.ListDeep(ctx, b.Folder(bucket.Predictions))
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range predictions {
-		if _, ranked := bucket.ParseSubmission(file.Key); ranked {
-			return nil, pipeline.ErrWaiting
-		}
-	}
-	if err := s.CheckExists(ctx, b); err != nil {
-		return nil, err
-	}
-	empty, err := eval.Rank(ctx, b.Task, b.Name, nil)
-	if err != nil {
-		return nil, err
-	}
-	return empty.JSON(), nil
+	return ready[eval.Leaderboard](board.JSON()).orLink(ctx, s, key)
 }

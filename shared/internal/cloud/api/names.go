@@ -1,7 +1,6 @@
 package api
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
@@ -95,12 +94,9 @@ func ambiguousToIAM(name, key string) error {
 
 // resultPath is the route from which a submission's sender may read its result.
 func resultPath(s bucket.Submission) string {
-	path := "/benchmarks/" + s.Task + "/" + escape(s.Name) + "/results/" + escape(s.File)
+	path := "/benchmarks/" + s.Task + "/" + service.Escape(s.Name) + "/results/" + service.Escape(s.File)
 	if s.Team != "" {
-		return "/v1/teams/" + escape(s.Team) + path
+		return "/v1/teams/" + service.Escape(s.Team) + path
 	}
 	return "/v1" + path
 }
-
-// escape also encodes "+", which url.PathEscape leaves and some clients read as a space.
-func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }

@@ -32,7 +32,7 @@ func TestPartsInARequest(t *testing.T) {
 	}
 	for more, words := range map[string]string{
 		`"parts":["hi"]`: "parts has 1 and predictions has 3", `"parts":[]`: "parts has 0", `"parts":["hi","","hi"]`: "parts[1]",
-		`"parts":["a","b","c"],"averages":{"x":["z*"]}`: "z*", `"averages":{"x":["*"]}`: "no part", `"averages":{"x":"*"}`: "body.averages: expected an object whose values are lists",
+		`"parts":["a","b","c"],"averages":{"x":["z*"]}`: "z*", `"averages":{"x":["*"]}`: "no part", `"averages":{"x":"*"}`: "body.averages.x: expected array",
 	} {
 		if got := r.call("POST /v1/score", start+`"predictions":["a","b","c"],`+more+"}"); got.Code != 422 || !strings.Contains(got.Body.String(), words) {
 			t.Errorf("%s: got %d %.300s, want %s", more, got.Code, got.Body, words)

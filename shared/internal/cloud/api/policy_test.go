@@ -30,9 +30,10 @@ func callerOf(t *testing.T, route string) caller {
 	switch id := operations(closedDocument())[route].OperationID; id {
 	case "score", "scoreULCA", "listMetrics", "listBenchmarks", "getOpenAPI", "putPredictions", "uploadPredictions", "getResult", "getResultOfTeam", "getLeaderboard", "compare":
 		return submitter
-	case "teamPutPredictions", "teamUploadPredictions", "teamListPredictions", "teamGetResult", "teamGetLeaderboard":
+	case "teamPutPredictions", "teamUploadPredictions", "teamListPredictions", "teamGetResult", "teamGetLeaderboard", "teamMarkPrimary", "teamGetRules":
 		return ownTeam
-	case "scoreBenchmark", "putReferences", "putPartReferences", "uploadReferences", "uploadPartReferences", "getReport", "getReportOfTeam", "getDiff":
+	case "scoreBenchmark", "putReferences", "putPartReferences", "uploadReferences", "uploadPartReferences", "getReport", "getReportOfTeam", "getDiff",
+		"getScores", "getScoresOfFile", "getScoresOfTeam", "deleteBenchmark", "deleteReferences", "deletePartReferences", "deletePredictions", "deletePredictionsOfTeam":
 		return nobodyElse
 	default:
 		t.Fatalf("say here who may call %s", id)
@@ -42,7 +43,7 @@ func callerOf(t *testing.T, route string) caller {
 
 // awkwardNames are the words of the routes, and the name of the team that the tests call as.
 func awkwardNames() []string {
-	return strings.Fields("red red2 predictions references results reports score upload leaderboard compare diff teams v1 benchmarks *")
+	return strings.Fields("red red2 predictions references results reports score scores upload leaderboard compare diff teams v1 benchmarks *")
 }
 
 // awkwardPaths fills a route in with every choice of awkward names.
@@ -89,6 +90,9 @@ func TestTheTemplateListsEveryRouteBehindIAM(t *testing.T) {
 	var listed []string
 	for _, f := range stack.Functions {
 		for _, route := range f.Routes {
+			if f.Name == "PortalFunction" && route.API == "PortalApi" { // which takes tokens
+				continue
+			}
 			listed = append(listed, pathVariable.ReplaceAllString(route.Method+" "+route.Path, "{}"))
 			if f.Name != "ApiFunction" || route.API != "Api" || route.Authorizer != "" {
 				t.Errorf("%s has %+v, which is not behind Api's own authoriser", f.Name, route)
@@ -130,7 +134,7 @@ func TestEachRouteAgainstEachPolicy(t *testing.T) {
 		who := callerOf(t, route)
 		for _, line := range awkwardPaths(route) {
 			// The denies of the maintainers' routes also match the results of teams with these names.
-			denied := strings.Contains(route, "/results/{team}/") && (strings.HasSuffix(path.Dir(line), "/reports") || strings.HasSuffix(line, "/compare/diff"))
+			denied := strings.Contains(route, "/results/{team}/") && (slices.Contains([]string{"reports", "scores"}, path.Base(path.Dir(line))) || strings.HasSuffix(line, "/compare/diff"))
 			if got, want := invokes(policies["SubmitterPolicy"], "red", line), who == submitter && !denied; got != want {
 				t.Fatalf("a submitter may %s: %t, want %t", line, got, want)
 			}
@@ -176,7 +180,8 @@ func TestATeamsRoutesTouchOnlyItsOwnKeys(t *testing.T) {
 			}
 			r.s3.touched = nil
 			r.call(pathOf(strings.Replace(route, "{team}", "red", 1), name, name), "a\n")
-			own := regexp.MustCompile("^(predictions|results)/asr/" + regexp.QuoteMeta(name) + "/red/[^/]*$|^leaderboards/|^(references|predictions)/asr/[^/]+/$")
+			own := regexp.MustCompile("^(predictions|results)/asr/" + regexp.QuoteMeta(name) + "/red/[^/]*$|^slots/asr/[^/]+/red.json$|^(leaderboards|rules)/|" +
+				"^(references|predictions|outputs|scores)/asr/[^/]+/$") // these are only listed
 			for _, key := range r.s3.touched {
 				if !own.MatchString(key) {
 					t.Errorf("%s, with the name %s, touched %s", route, name, key)

@@ -16,26 +16,49 @@ func (s *server) listMetrics(context.Context, *struct{}) (*answer[metrics.Catalo
 }
 
 func (s *server) getResult(ctx context.Context, file bucket.Submission) (*answer[eval.Result], error) {
-	stored, err := s.Result(ctx, file, problem.Submitter)
+	return s.resultFor(ctx, file, problem.Submitter)
+}
+
+func (s *server) getScores(ctx context.Context, file bucket.Submission) (*answer[eval.Result], error) {
+	if err := checkUnambiguous(file, file.ScoresKey()); err != nil {
+		return nil, err
+	}
+	return s.resultFor(ctx, file, problem.Maintainer)
+}
+
+func (s *server) resultFor(ctx context.Context, file bucket.Submission, reader problem.Reader) (*answer[eval.Result], error) {
+	stored, err := s.Result(ctx, file, reader)
 	if err != nil {
 		return waitOr[eval.Result](err)
 	}
-	out := ready[eval.Result](stored.JSON)
-	switch {
-	case stored.Result.Status != eval.Running:
-		return out.orLink(ctx, s, file.ResultKey())
+	return s.showResult(ctx, stored.Result.Status, stored.JSON, stored.Key)
+}
+
+func (s *server) showResult(ctx context.Context, status eval.Status, data []byte, key string) (*answer[eval.Result], error) {
+	switch out := ready[eval.Result](data); {
+	case status != eval.Running:
+		return out.orLink(ctx, s, key)
 	case len(out.Body) > maxBody: // a redirect would end in a 200, which clients take as final
 		return wait[eval.Result](), nil
+	default:
+		return out.unfinished(), nil
 	}
-	return out.unfinished(), nil
+}
+
+// checkUnambiguous refuses a maintainers' path for a file if it ends like a submitters' path.
+func checkUnambiguous(file bucket.Submission, key string) error {
+	switch {
+	case file.File == "leaderboard" || file.File == "compare":
+		return ambiguousToIAM(file.File, key)
+	case file.Team == "results":
+		return ambiguousToIAM(file.Team, key)
+	}
+	return nil
 }
 
 func (s *server) getReport(ctx context.Context, file bucket.Submission) (*answer[page], error) {
-	switch {
-	case file.File == "leaderboard" || file.File == "compare":
-		return nil, ambiguousToIAM(file.File, file.ReportKey())
-	case file.Team == "results":
-		return nil, ambiguousToIAM(file.Team, file.ReportKey())
+	if err := checkUnambiguous(file, file.ReportKey()); err != nil {
+		return nil, err
 	}
 	html, err := s.Report(ctx, file)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -40,24 +41,30 @@ func refuse(status int, code problem.Code, format string, args ...any) *refusal 
 func Refuse(w http.ResponseWriter, cause *problem.Error) { refusalOf(cause).write(w) }
 
 func refusalOf(cause *problem.Error) *refusal {
-	status := http.StatusUnprocessableEntity
+	return refuse(StatusOf(cause), cause.Code, "%s", cause.Message)
+}
+
+// StatusOf is the HTTP status that goes with an error.
+func StatusOf(cause *problem.Error) int {
 	switch cause.Code {
 	case problem.BadRequest, problem.BadKey, problem.BadEncoding:
-		status = http.StatusBadRequest
-	case problem.NotFound, problem.NoReferences:
-		status = http.StatusNotFound
+		return http.StatusBadRequest
 	case problem.Unauthorized:
-		status = http.StatusUnauthorized
+		return http.StatusUnauthorized
 	case problem.Forbidden:
-		status = http.StatusForbidden
-	case problem.DiskFull:
-		status = http.StatusInsufficientStorage
+		return http.StatusForbidden
+	case problem.NotFound, problem.NoReferences:
+		return http.StatusNotFound
 	case problem.AlreadyExists:
-		status = http.StatusConflict
+		return http.StatusConflict
 	case problem.TooLarge:
-		status = http.StatusRequestEntityTooLarge
+		return http.StatusRequestEntityTooLarge
+	case problem.Internal:
+		return http.StatusInternalServerError
+	case problem.DiskFull:
+		return http.StatusInsufficientStorage
 	}
-	return refuse(status, cause.Code, "%s", cause.Message)
+	return http.StatusUnprocessableEntity
 }
 
 func internalError() *refusal {
@@ -69,7 +76,7 @@ func (s *server) explain(ctx context.Context, operation string, err error) *refu
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused
 	}
-	if cause := problem.As(err); cause != nil {
+	if cause := service.Explain(err); cause != nil {
 		return refusalOf(cause)
 	}
 	if !errors.Is(ctx.Err(), context.Canceled) { // a client that hangs up is not the server's error

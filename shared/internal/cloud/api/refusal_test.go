@@ -41,9 +41,9 @@ func TestBadBodies(t *testing.T) {
 		{`{}`, 422, problem.BadRequest, "required property task"},
 		{with(`,"metric":["wer"]`), 422, problem.BadRequest, "body.metric: unexpected property"},
 		{with(`,"Predictions":["b"]`), 422, problem.BadRequest, "Predictions"},
-		{with(`,"metrics":"wer"`), 422, problem.BadRequest, "body.metrics: expected a list of strings"},
-		{with(`,"metrics":[null]`), 422, problem.BadSettings, "metric"},
-		{with(`,"language":1e999`), 422, problem.BadRequest, "body.language: expected a string"},
+		{with(`,"metrics":"wer"`), 422, problem.BadRequest, "body.metrics: expected array"},
+		{with(`,"metrics":[null]`), 422, problem.BadRequest, "body.metrics[0]"},
+		{with(`,"language":1e999`), 422, problem.BadRequest, "body.language: expected string"},
 		{with(`,"metrics":["wer"` + strings.Repeat(`,"wer"`, 32) + `]`), 422, problem.BadRequest, "32"},
 		{`{"task":"speech","references":["a"],"predictions":["a"]}`, 422, problem.BadRequest, "asr, ocr, translation, transliteration"},
 		{`{"task":"asr","references":null,"predictions":["a"]}`, 422, problem.BadRequest, "references"},
@@ -163,12 +163,12 @@ func TestContentTypes(t *testing.T) {
 
 func TestRouterRefusals(t *testing.T) {
 	r := newQuietRig(t)
-	for _, path := range []string{"/", "/v1", "/docs", "/openapi.json", "/openapi.yaml", "/schemas/Result.json", "/v1/benchmarks/asr/b", "/v1/benchmarks/asr/b/rows/a"} {
+	for _, path := range []string{"/", "/v1", "/docs", "/openapi.json", "/openapi.yaml", "/schemas/Result.json", "/v1/benchmarks/asr/b/rows/a"} {
 		r.call("GET "+path, "").refuses(404, problem.NotFound, "/v1/openapi.json")
 	}
 	r.call("GET /v1/benchmarks/speech/b/leaderboard", "").refuses(422, problem.BadRequest, "path.task")
 	for route, allowed := range map[string]string{
-		"GET /v1/score": "POST", "DELETE /v1/metrics": "GET", "GET /v1/benchmarks/asr/b/references/ref.txt": "PUT",
+		"GET /v1/score": "POST", "DELETE /v1/metrics": "GET", "GET /v1/benchmarks/asr/b/references/ref.txt": "PUT, DELETE",
 	} {
 		got := r.call(route, "")
 		got.refuses(405, problem.BadRequest, allowed)
@@ -230,7 +230,11 @@ func TestFaultsShowNothingAndLogNoUserText(t *testing.T) {
 				continue
 			}
 			r.log.Reset()
-			got := r.call(pathOf(route, "secret", "secret"), anyBody)
+			body := anyBody
+			if strings.HasSuffix(route, "/primary") {
+				body = `{"file": "secret"}`
+			}
+			got := r.call(pathOf(route, "secret", "secret"), body)
 			got.refuses(500, problem.Internal, "try it again")
 			if all := got.Body.String() + r.log.String(); r.log.Len() == 0 || strings.Contains(all, "secret") || strings.Contains(all, "workings") {
 				t.Errorf("%s, %s: answered %s and logged %s", route, name, got.Body, &r.log)

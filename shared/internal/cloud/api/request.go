@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -100,15 +99,27 @@ func (d decoder) side() (s side, err error) {
 }
 
 func (r *request) readSetting(d decoder, row settings.Setting) error {
-	value, err := d.ReadValue()
+	start := d.InputOffset()
+	var err error
+	switch value := row.In(&r.settings).(type) {
+	case *string:
+		*value, err = d.text()
+	case *[]string:
+		*value, err = optionalList(d, d.text)
+	case *map[string][]string:
+		*value = map[string][]string{}
+		err = d.object(func(name string) (err error) {
+			(*value)[name], err = optionalList(d, d.text)
+			return err
+		})
+	default:
+		err = d.mistake("unexpected property")
+	}
 	if err != nil {
 		return err
 	}
-	if len(value) > maxSettingBytes {
+	if d.InputOffset()-start > maxSettingBytes {
 		return d.mistake("expected a shorter value")
-	}
-	if json.Unmarshal(value, row.In(&r.settings)) != nil {
-		return d.mistake("expected " + row.Type())
 	}
 	if max(len(r.settings.Metrics), len(r.settings.Averages), len(r.settings.By)) > maxSpecs {
 		return d.mistake(fmt.Sprintf("expected at most %d items", maxSpecs))

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -40,7 +41,7 @@ type rig struct {
 // newRig has the whole service behind it, which scores what is uploaded.
 func newRig(t testing.TB, config local.Config) *rig {
 	t.Helper()
-	config.Dir, config.Temporary = t.TempDir(), true
+	config.Dir, config.Temporary = cmp.Or(config.Dir, t.TempDir()), true
 	server, err := local.Start(config)
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
@@ -138,7 +139,7 @@ func request(line, body string) *http.Request {
 	method, target, _ := strings.Cut(line, " ")
 	request := httptest.NewRequest(method, target, strings.NewReader(body))
 	request.Header.Set("Content-Type", bucket.JSON)
-	if method == http.MethodPut {
+	if method == http.MethodPut && !strings.HasSuffix(target, "/primary") {
 		request.Header.Set("Content-Type", bucket.Binary)
 	}
 	return request

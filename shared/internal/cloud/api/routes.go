@@ -29,11 +29,7 @@ type route struct {
 }
 
 func (s *server) addRoutes() {
-	const (
-		b = " /v1/benchmarks/{task}/{benchmark}"
-		// The team comes first, so that TeamPolicy needs no wildcard before it.
-		t = " /v1/teams/{team}/benchmarks/{task}/{benchmark}"
-	)
+	const b = " /v1/benchmarks/{task}/{benchmark}"
 	add(s, s.score, route{id: "score", key: "POST /v1/score", summary: "Score predictions against the references in the request", rawJSON: reflect.TypeFor[scoreRequest]()})
 	add(s, s.scoreBenchmark, route{id: "scoreBenchmark", key: "POST" + b + "/score", summary: "Score predictions against the stored references, and store nothing", rawJSON: reflect.TypeFor[benchmarkRequest]()})
 	add(s, s.scoreULCA, route{id: "scoreULCA", key: "POST /v1/ulca", summary: "Answer a message meant for ULCA's metrics service", rawJSON: reflect.TypeFor[ulca.Message]()})
@@ -53,15 +49,22 @@ func (s *server) addRoutes() {
 	add(s, of(TeamFilePath.submission, s.getResult), route{id: "getResultOfTeam", key: "GET" + b + "/results/{team}/{file}", summary: "Get the result of any team's file", waits: true, links: true})
 	add(s, of(FilePath.submission, s.getReport), route{id: "getReport", key: "GET" + b + "/reports/{file}", summary: "Get the report, which quotes the references", waits: true, links: true})
 	add(s, of(TeamFilePath.submission, s.getReport), route{id: "getReportOfTeam", key: "GET" + b + "/reports/{team}/{file}", summary: "Get the report on any team's file", waits: true, links: true})
-	add(s, s.getLeaderboard, route{id: "getLeaderboard", key: "GET" + b + "/leaderboard", summary: "Get the leaderboard", waits: true, links: true, table: true})
+	add(s, s.leaderboardFor(problem.Submitter), route{id: "getLeaderboard", key: "GET" + b + "/leaderboard", summary: "Get the leaderboard", waits: true, links: true, table: true})
 	add(s, s.compare, route{id: "compare", key: "GET" + b + "/compare", summary: "Test systems against a baseline", waits: true})
 	add(s, s.getDiff, route{id: "getDiff", key: "GET" + b + "/compare/diff", summary: "Get a page that shows where each of two systems is better, and quotes the references", waits: true})
 
-	add(s, putOf(teamUpload.submission, s.putPredictions), route{id: "teamPutPredictions", key: "PUT" + t + "/predictions/{file}", summary: "Add a file to a team's submissions. A name that is taken gets 409", status: http.StatusAccepted})
-	add(s, of(TeamFilePath.submission, s.presignPredictions), route{id: "teamUploadPredictions", key: "POST" + t + "/predictions/{file}/upload", summary: "Get a URL to PUT a team's large file to, once"})
-	add(s, s.listSubmissions, route{id: "teamListPredictions", key: "GET" + t + "/predictions", summary: "List a team's submissions"})
-	add(s, of(TeamFilePath.submission, s.getResult), route{id: "teamGetResult", key: "GET" + t + "/results/{file}", summary: "Get the result of a team's own file", waits: true, links: true})
-	add(s, s.getTeamLeaderboard, route{id: "teamGetLeaderboard", key: "GET" + t + "/leaderboard", summary: "Get the leaderboard, as a team", waits: true, links: true, table: true})
+	add(s, s.leaderboardFor(problem.Maintainer), route{id: "getScores", key: "GET" + b + "/scores", summary: "Get the leaderboard with the scores that a blind test hides", waits: true, links: true, table: true})
+	add(s, of(FilePath.submission, s.getScores), route{id: "getScoresOfFile", key: "GET" + b + "/scores/{file}", summary: "Get the whole result, which may quote the references", waits: true, links: true})
+	add(s, of(TeamFilePath.submission, s.getScores), route{id: "getScoresOfTeam", key: "GET" + b + "/scores/{team}/{file}", summary: "Get the whole result of any team's file", waits: true, links: true})
+
+	const gone = http.StatusNoContent
+	add(s, s.deleteBenchmark, route{id: "deleteBenchmark", key: "DELETE" + b, summary: "Delete a benchmark's references and all its predictions", status: gone})
+	add(s, of(FilePath.reference, s.deleteReferences), route{id: "deleteReferences", key: "DELETE" + b + "/references/{file}", summary: "Delete a file of references, sources or settings", status: gone})
+	add(s, of(PartFilePath.reference, s.deleteReferences), route{id: "deletePartReferences", key: "DELETE" + b + "/references/{part}/{file}", summary: "Delete a file of one part", status: gone})
+	add(s, of(FilePath.submission, s.deletePredictions), route{id: "deletePredictions", key: "DELETE" + b + "/predictions/{file}", summary: "Delete a system's file, or its folder under outputs/", status: gone})
+	add(s, of(TeamFilePath.submission, s.deletePredictions), route{id: "deletePredictionsOfTeam", key: "DELETE" + b + "/predictions/{team}/{file}", summary: "Delete any team's file, which gives its slot back", status: gone})
+
+	s.addTeamRoutes(s.iamTeam)
 }
 
 // handler answers one route. huma fills in the In from the request.
@@ -109,7 +112,8 @@ func add[In, Out any](s *server, handle handler[In, Out], r route) {
 		return out, nil
 	})
 	if document := s.api.OpenAPI(); r.rawJSON != nil {
-		document.Paths[path].Post.RequestBody.Content[bucket.JSON].Schema = document.Components.Schemas.Schema(r.rawJSON, true, "")
+		item := document.Paths[path]
+		cmp.Or(item.Post, item.Put).RequestBody.Content[bucket.JSON].Schema = document.Components.Schemas.Schema(r.rawJSON, true, "")
 	}
 }
 
@@ -125,8 +129,12 @@ func (r route) responses(schemas huma.Registry, success reflect.Type) map[string
 	}
 	all := map[string]*huma.Response{
 		strconv.Itoa(r.status): body(mediaType, http.StatusText(r.status), schema(success)),
+		"507":                  body(bucket.JSON, "The disk of `tula serve` is full", refused),
 		"4XX":                  body(bucket.JSON, "The request was refused; the message says what to change", refused),
 		"500":                  body(bucket.JSON, "A transient error; try again", refused),
+	}
+	if r.status == http.StatusNoContent {
+		all["204"].Content = nil
 	}
 	if r.table {
 		all["200"].Content["text/csv"] = &huma.MediaType{Schema: schema(reflect.TypeFor[string]())}

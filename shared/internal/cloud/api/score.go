@@ -28,7 +28,7 @@ func (s *server) score(ctx context.Context, in *jsonInput) (*answer[eval.Result]
 	if err != nil {
 		return nil, outOfTime(err, useUpload)
 	}
-	return ready[eval.Result](result.JSON()), nil
+	return ready[eval.Result](result.For(problem.Maintainer).JSON()), nil
 }
 
 func (r *request) scoreOwn(ctx context.Context) (*eval.Result, error) {
@@ -84,7 +84,7 @@ func (s *server) scoreBenchmark(ctx context.Context, in *benchmarkInput) (*answe
 			result, err = r.scoreAgainst(ctx, b)
 		}
 		if err == nil {
-			return ready[eval.Result](result.JSON()), nil
+			return ready[eval.Result](result.For(problem.Submitter).JSON()), nil
 		}
 		if !errors.Is(err, bucket.ErrMoved) || try == tries {
 			return nil, outOfTime(err, useUpload)

@@ -235,3 +235,27 @@ func TestEquivalentsInARequestEqualAStoredFile(t *testing.T) {
 	}
 	r.call("POST"+b+"/score", start+`,"parts":["hi"]}`).refuses(400, problem.BadRequest, "no parts")
 }
+
+func TestNewSettingsAndSideFilesInARequest(t *testing.T) {
+	r := newQuietRig(t)
+	const (
+		two  = `"references":["take two aspirin","rest well"],"predictions":["take two aspen","rest well"]`
+		turn = ` 1 0 8 <NA> <NA> a <NA> <NA>"`
+	)
+	for _, c := range []struct {
+		task, rest, spec string
+		want             float64
+	}{
+		{"asr", `"references":["a b"],"predictions":["<think>hm</think>a c"],"strip":["reasoning"]`, "wer", 0.5},
+		{"asr", `"references":["a b"],"predictions":["Answer: a c"],"extract":"Answer: (.*)"`, "wer", 0.5},
+		{"asr", two + `,"primary":"mer"`, "mer", 0.2},
+		{"asr", two + `,"metrics":["bwer"],"keywords":["aspirin","rest"]`, "bwer", 0.5},
+		{"asr", two + `,"fields":[["ward"],["a"],["b"]],"where":["ward=a"]`, "wer", 1.0 / 3},
+		{"asr", `"references":{"ref.rttm":"SPEAKER call` + turn + `},"predictions":{"a.rttm":"SPEAKER call 1 0 3 <NA> <NA> b <NA> <NA>"},"uem":["call 1 0 4"]`, "der", 0.25},
+		{"ocr", `"references":{"ref.md":"# ab\n\n**c**"},"predictions":{"a.md":"ab\n\nd"},"recipe":"document"`, "wer", 0.5},
+	} {
+		if got := value(t, r.call("POST /v1/score", `{"task":"`+c.task+`",`+c.rest+`}`), c.spec); got != c.want {
+			t.Errorf("%s: %s is %v, want %v", c.rest, c.spec, got, c.want)
+		}
+	}
+}

@@ -21,14 +21,8 @@ type partUpload struct {
 	RawBody []byte
 }
 
-type teamUpload struct {
-	TeamFilePath
-	RawBody []byte
-}
-
 func (u fileUpload) content() []byte { return u.RawBody }
 func (u partUpload) content() []byte { return u.RawBody }
-func (u teamUpload) content() []byte { return u.RawBody }
 
 // receipt says where an upload goes.
 type receipt struct {
@@ -59,6 +53,10 @@ func (s *server) putPredictions(ctx context.Context, file bucket.Submission, bod
 	if err := s.PutPredictions(ctx, file, body); err != nil {
 		return nil, err
 	}
+	return accepted(file)
+}
+
+func accepted(file bucket.Submission) (*answer[receipt], error) {
 	out, err := encode[receipt](receipt{file.PredictionsKey(), resultPath(file)})
 	out.Status, out.Location = http.StatusAccepted, resultPath(file)
 	return out, err
@@ -69,20 +67,7 @@ func (s *server) presignReferences(ctx context.Context, file referenceFile) (*an
 }
 
 func (s *server) presignPredictions(ctx context.Context, file bucket.Submission) (*answer[uploadLink], error) {
-	link := uploadLink{Key: file.PredictionsKey(), Result: resultPath(file)}
-	if file.Team == "" {
-		return s.presign(ctx, link)
-	}
-	if err := s.CheckExists(ctx, file.Benchmark); err != nil {
-		return nil, err
-	}
-	// This look only saves the team a long upload. The signed header is what
-	// stops a file from being replaced, by this URL's second use too.
-	if err := s.CheckFree(ctx, file); err != nil {
-		return nil, err
-	}
-	link.Headers = map[string]string{ifNoneMatch: "*"}
-	return s.presign(ctx, link)
+	return s.presign(ctx, uploadLink{Key: file.PredictionsKey(), Result: resultPath(file)})
 }
 
 const ifNoneMatch = "If-None-Match"
@@ -93,10 +78,10 @@ func (s *server) presign(ctx context.Context, link uploadLink) (*answer[uploadLi
 	if condition, ok := link.Headers[ifNoneMatch]; ok {
 		put.IfNoneMatch = &condition
 	}
-	signed, err := s.presigner.PresignPutObject(ctx, put, s3.WithPresignExpires(linkLifetime))
+	signed, err := s.presigner.PresignPutObject(ctx, put, s3.WithPresignExpires(LinkLifetime))
 	if err != nil {
 		return nil, transient.Of("s3:PresignPutObject", err)
 	}
-	link.Method, link.URL, link.ExpiresIn = signed.Method, signed.URL, int(linkLifetime.Seconds())
+	link.Method, link.URL, link.ExpiresIn = signed.Method, signed.URL, int(LinkLifetime.Seconds())
 	return encodeLink[uploadLink](link)
 }

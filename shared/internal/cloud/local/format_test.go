@@ -12,6 +12,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -42,13 +43,16 @@ func decoded[T any](data []byte) T {
 	return *must(&value, json.Unmarshal(data, &value))
 }
 
-// openFormat1 serves a copy of the stored database, with the handlers at hand but idle.
+// placeFormat1 returns a folder with a copy of the stored database.
+func placeFormat1(t *testing.T) string {
+	dir, database := t.TempDir(), must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(stored("bucket.db.gz"))))))
+	must(0, os.WriteFile(filepath.Join(dir, "bucket.db"), database, 0o600))
+	return dir
+}
+
+// openFormat1 serves that folder, with the handlers at hand but idle.
 func openFormat1(t *testing.T) (served, *dispatch.Function) {
-	c := Config{Dir: t.TempDir(), NoEvents: true}
-	database := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(stored("bucket.db.gz"))))))
-	if err := os.WriteFile(filepath.Join(c.Dir, "bucket.db"), database, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	c := Config{Dir: placeFormat1(t), NoEvents: true}
 	s := serve(t, c)
 	return s, dispatch.New(c.getenv, s.Client, s.runner, slog.New(slog.DiscardHandler))
 }
@@ -92,7 +96,7 @@ func wantKept(t *testing.T, what string, now, old []byte) {
 }
 
 func TestFormat1OpensWhole(t *testing.T) {
-	s, f := openFormat1(t)
+	s, _ := openFormat1(t)
 	metadata := decoded[map[string]map[string]string](stored("metadata.json"))
 	keys := s.keys("")
 	if want := slices.Sorted(maps.Keys(metadata)); !slices.Equal(keys, want) {
@@ -108,11 +112,14 @@ func TestFormat1OpensWhole(t *testing.T) {
 			result := must(eval.ParseResult(old))
 			wantKept(t, key, result.JSON(), old)
 			if statuses[result.Status]++; result.Status != eval.Failed {
-				checkRowsAndReport(t, f, result)
+				checkRows(t, result)
 			}
 		}
 		if b, ok := bucket.OfLeaderboard(key); ok && key == b.LeaderboardKey() {
-			wantKept(t, key, must(eval.ParseLeaderboard(old)).JSON(), old)
+			// A leaderboard's messages, which could quote any file, become fixed sentences.
+			message := regexp.MustCompile(`"message": ".*"`)
+			blank := func(data []byte) []byte { return message.ReplaceAll(data, []byte(`"message": ""`)) }
+			wantKept(t, key, blank(must(eval.ParseLeaderboard(old)).JSON()), blank(old))
 		}
 	}
 	if want := (map[eval.Status]int{eval.Complete: 7, eval.Failed: 2, eval.Running: 1}); !maps.Equal(statuses, want) {
@@ -120,21 +127,41 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 }
 
-// checkRowsAndReport wants a result to count as current, and its rows to give its scores.
-func checkRowsAndReport(t *testing.T, f *dispatch.Function, result *eval.Result) {
+// checkRows wants a result's rows to give its scores.
+func checkRows(t *testing.T, result *eval.Result) {
 	system := bucket.Submission{Benchmark: bucket.Benchmark{Task: result.Task, Name: result.Benchmark}, File: result.System}
-	e := must(f.Evaluation(t.Context(), system))
-	if len(e.Columns) != len(result.Scores) {
-		t.Errorf("%s has %d columns for %d scores", system.RowsKey(), len(e.Columns), len(result.Scores))
+	columns := must(eval.ReadRows(bytes.NewReader(stored("objects/" + system.RowsKey()))))
+	if len(columns) != len(result.Scores) {
+		t.Errorf("%s has %d columns for %d scores", system.RowsKey(), len(columns), len(result.Scores))
 	}
-	for _, c := range e.Columns {
+	for _, c := range columns {
 		score := result.Scores.Find(c.Spec)
 		if got := c.Rows.Score(c.Metric).Value; !keeps(got, *score.Value) || c.Metric.Signature() != score.Signature {
 			t.Errorf("%s gives %s = %v, want %s = %v", system.RowsKey(), c.Metric.Signature(), got, score.Signature, *score.Value)
 		}
 	}
-	if page := must(f.Report(t.Context(), system)); !bytes.Equal(page, stored("objects/"+system.ReportKey())) {
-		t.Errorf("%s is not the report that was stored", system.ReportKey())
+}
+
+func TestFormat1IsScoredAgainWithTheSameValues(t *testing.T) {
+	s := serve(t, Config{Dir: placeFormat1(t)})
+	compared := 0
+	for _, key := range s.keys(bucket.Results) {
+		old := must(eval.ParseResult(stored("objects/" + key)))
+		_, data := s.read(key)
+		now := must(eval.ParseResult(data))
+		if now.Version != eval.Version || (now.Status == eval.Failed) != (old.Status == eval.Failed) {
+			t.Errorf("%s is now %s", key, data)
+		}
+		for _, score := range old.Scores {
+			if again := now.Scores.Find(score.Spec); !strings.HasPrefix(score.Spec, "bertscore") { // which this server has switched off
+				if compared++; again == nil || !keeps(*again.Value, *score.Value) {
+					t.Errorf("%s: %s was %v, and is now %+v", key, score.Spec, *score.Value, again)
+				}
+			}
+		}
+	}
+	if compared < 10 {
+		t.Errorf("compared only %d scores", compared)
 	}
 }
 

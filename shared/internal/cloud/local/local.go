@@ -1,5 +1,5 @@
 // Package local is `tula serve`: the whole service in one process. It has an S3
-// server, the real handlers behind it, the API and the site. The handlers reach the
+// server, the real handlers behind it, the API, the site and the portal. The handlers reach the
 // bucket through the AWS SDK, as they do in Lambda, so the same code stores results in both.
 package local
 
@@ -22,6 +22,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
+	"github.com/tula-eval/tula/shared/internal/cloud/portal"
 	"github.com/tula-eval/tula/shared/internal/cloud/s3server"
 	"github.com/tula-eval/tula/shared/internal/cloud/site"
 	"github.com/tula-eval/tula/shared/internal/cloud/store"
@@ -37,6 +38,8 @@ type Config struct {
 	Temporary bool
 	// S3 and API are the addresses to listen on. Empty means a free loopback port.
 	S3, API string
+	// Portal is the address of the teams' portal. Empty means that there is none.
+	Portal string
 	// NoEvents stores files without scoring them.
 	NoEvents bool
 	// MemoryMB and Timeout are those of a task's function, and set its limits on input.
@@ -53,8 +56,8 @@ type Config struct {
 
 // Server is a running service.
 type Server struct {
-	S3URL, APIURL string
-	// Exposed lists the addresses that other machines may be able to reach.
+	S3URL, APIURL, PortalURL string
+	// Exposed lists the addresses of the S3 server and the API that other machines may be able to reach.
 	Exposed []string
 	// Client is an S3 client for the bucket.
 	Client *s3.Client
@@ -96,20 +99,28 @@ func Start(c Config) (_ *Server, err error) {
 	if s.runner.tries, err = openTries(c.Dir); err != nil {
 		return nil, err
 	}
-	if s.S3URL, err = s.listen("--s3", c.S3, objectPolicy, s3server.New(BucketName, s.store, c.Log)); err != nil {
+	objects := s3server.New(BucketName, s.store, c.Log)
+	if s.S3URL, err = s.serveGuarded("--s3", c.S3, objectPolicy, objects); err != nil {
 		return nil, err
 	}
 	s.Client = NewClient(s.S3URL)
 	f := dispatch.New(c.getenv, s.Client, s.runner, c.Log)
 	f.Measure = c.BERTScore
-	routes := api.New(api.Config{Pipeline: f.Pipeline, Presigner: s3.NewPresignClient(s.Client)})
-	if s.APIURL, err = s.listen("--api", c.API, sitePolicy, site.New(site.Config{Pipeline: f.Pipeline, API: routes})); err != nil {
+	routes := s.afterRules(api.New(api.Config{Pipeline: f.Pipeline, Presigner: s3.NewPresignClient(s.Client)}))
+	if s.APIURL, err = s.serveGuarded("--api", c.API, sitePolicy, site.New(site.Config{Pipeline: f.Pipeline, API: routes})); err != nil {
 		return nil, err
+	}
+	if c.Portal != "" {
+		relay := newRelay(objects)
+		handler := relay.around(s.afterRules(portal.New(api.Config{Pipeline: f.Pipeline, Presigner: relay})))
+		if s.PortalURL, _, err = s.serve("--portal", c.Portal, handler); err != nil {
+			return nil, err
+		}
 	}
 	if c.NoEvents {
 		return s, nil
 	}
-	if err := s.resume(ctx, f.Leaderboards); err != nil {
+	if err := f.Resume(ctx); err != nil {
 		return nil, err
 	}
 	s.runner.handlers, s.runner.writeErrors = handlersOf(f), s.store.WriteErrors
@@ -131,24 +142,47 @@ func NewClient(endpoint string) *s3.Client {
 	})
 }
 
-// listen serves handler behind the [guard], and returns the URL by which this machine reaches it.
-func (s *Server) listen(flag, address, policy string, handler http.Handler) (string, error) {
+// afterRules lets the keeper publish new rules before it serves a request. So a script can
+// upload a benchmark, and submit to it at once.
+func (s *Server) afterRules(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		awaitZero(r.Context(), &s.runner.publishing, time.Second)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// serveGuarded serves a handler that authenticates nobody behind the [guard].
+func (s *Server) serveGuarded(flag, address, policy string, handler http.Handler) (string, error) {
 	address = cmp.Or(address, "127.0.0.1:0")
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return "", fmt.Errorf("%w; give %s another address, such as 127.0.0.1:0 for any free port", err, flag)
-	}
-	bound := *listener.Addr().(*net.TCPAddr)
-	if !bound.IP.IsLoopback() {
+	url, bound, err := s.serve(flag, address, guard(address, policy, handler))
+	if err == nil && !bound.IP.IsLoopback() {
 		s.Exposed = append(s.Exposed, bound.String())
 	}
-	if bound.IP.IsUnspecified() {
-		bound.IP = net.IPv4(127, 0, 0, 1)
+	return url, err
+}
+
+// serve returns the URL by which this machine reaches the handler.
+func (s *Server) serve(flag, address string, handler http.Handler) (url string, bound *net.TCPAddr, err error) {
+	server, bound, err := listen(flag, address, handler)
+	if err != nil {
+		return "", nil, err
 	}
-	server := &http.Server{Handler: guard(address, policy, handler), ReadHeaderTimeout: 30 * time.Second}
 	s.servers = append(s.servers, server)
+	own := *bound
+	if own.IP.IsUnspecified() {
+		own.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + own.String(), bound, nil
+}
+
+func listen(flag, address string, handler http.Handler) (*http.Server, *net.TCPAddr, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; give %s another address, such as 127.0.0.1:0 for any free port", err, flag)
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
 	go server.Serve(listener) //nolint:errcheck // it returns only when Close ends it
-	return "http://" + bound.String(), nil
+	return server, listener.Addr().(*net.TCPAddr), nil
 }
 
 // pollInterval is how often something that waits for the runner checks on it.

@@ -6,8 +6,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,13 +17,14 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/dispatch"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 )
 
 // runner stands in for Lambda and SQS. It calls the real handlers with the events
 // that AWS would send, and retries them as AWS would, but sooner. Its queues are not
-// on disk: [Server.resume] makes up for that.
+// on disk: [pipeline.Pipeline.Resume] makes up for that.
 type runner struct {
 	log      *slog.Logger
 	handlers map[string]dispatch.Handler // by function
@@ -35,6 +38,8 @@ type runner struct {
 	// pending counts the events and messages that are waiting, running or due for a
 	// retry. scoring counts those of them that may soon change a leaderboard.
 	pending, scoring atomic.Int64
+	// publishing counts the events for references, after which the rules are up to date.
+	publishing atomic.Int64
 }
 
 type localQueue struct {
@@ -83,10 +88,15 @@ func (r *runner) run(ctx context.Context) {
 func (r *runner) consume(ctx context.Context, q *localQueue) {
 	for q.wait(ctx) {
 		// A burst of uploads should give one leaderboard, not one for each upload.
-		for end := time.Now().Add(q.window); r.scoring.Load() > 0 && time.Now().Before(end) && ctx.Err() == nil; {
-			time.Sleep(pollInterval)
-		}
+		awaitZero(ctx, &r.scoring, q.window)
 		q.serve(q.batchSize, func(batch []dispatch.Delivery) { r.deliverBatch(ctx, q, batch) })
+	}
+}
+
+// awaitZero waits until there is no such work left, but no longer than patience.
+func awaitZero(ctx context.Context, work *atomic.Int64, patience time.Duration) {
+	for end := time.Now().Add(patience); work.Load() > 0 && time.Now().Before(end) && ctx.Err() == nil; {
+		time.Sleep(pollInterval)
 	}
 }
 
@@ -100,8 +110,19 @@ func (r *runner) count(function string, n int64) {
 
 // changed takes a change in the bucket.
 func (r *runner) changed(key string, deleted bool) {
-	if e, ok := route(dispatch.Change{Bucket: BucketName, Key: key, Deleted: deleted}); ok {
-		e.key = key
+	change := dispatch.Change{Bucket: BucketName, Key: key, Deleted: deleted}
+	if strings.HasPrefix(key, bucket.Outputs) {
+		// The queue's delay lets the keeper see that more files have come, and leave the folder for later.
+		message := dispatch.Delivery{Body: string(change.Notification())}
+		r.count(keeper, 1)
+		time.AfterFunc(r.retryWait, func() {
+			r.send(dispatch.EnvOutputsQueue, message)
+			r.count(keeper, -1)
+		})
+	} else if e, ok := route(change); ok {
+		if e.key = key; strings.HasPrefix(key, bucket.References) {
+			r.publishing.Add(1)
+		}
 		r.count(e.function, 1)
 		r.events.push(benchmarkOf(key), e)
 	}
@@ -124,7 +145,7 @@ func (q *localQueue) subjectOf(d dispatch.Delivery) subject {
 		return subject{}
 	}
 	if m.Kind == queue.Shard {
-		return subject{string(m.Key), d.Body}
+		return subject{string(m.Key), fmt.Sprint(m.Job, "/", m.Shard)}
 	}
 	return subject{key: string(m.Key)}
 }
@@ -140,6 +161,9 @@ func (r *runner) deliverEvent(ctx context.Context, e event) {
 	}
 	if o.err != nil {
 		r.send(dispatch.EnvFailureQueue, dispatch.Delivery{Body: dispatch.FailureRecord(e.payload, "errorString", o.err.Error())})
+	}
+	if strings.HasPrefix(e.key, bucket.References) {
+		r.publishing.Add(-1)
 	}
 	r.count(e.function, -1)
 }

@@ -94,6 +94,10 @@ func (t *tries) changed(key string) {
 	switch top, _, _ := strings.Cut(key, "/"); top + "/" {
 	case bucket.Predictions:
 		t.forget(prefixOf(benchmarkOf(key), key))
+	case bucket.Outputs:
+		if s, ok := bucket.ParseOutput(key); ok {
+			t.changed(s.PredictionsKey())
+		}
 	case bucket.References:
 		t.forget(prefixOf(benchmarkOf(key)))
 	}

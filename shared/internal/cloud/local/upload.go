@@ -39,7 +39,7 @@ func (s *Server) Load(ctx context.Context, folder fs.FS) (loaded, left int, err 
 }
 
 func inputsIn(folder fs.FS) (keys []string, err error) {
-	for _, top := range []string{bucket.References, bucket.Predictions} {
+	for _, top := range []string{bucket.References, bucket.Predictions, bucket.Outputs} {
 		top = strings.TrimSuffix(top, "/")
 		err := fs.WalkDir(folder, top, func(key string, entry fs.DirEntry, err error) error {
 			switch {

@@ -66,6 +66,7 @@ type queueSettings struct {
 func queues() map[string]queueSettings {
 	all := map[string]queueSettings{
 		dispatch.EnvLeaderboardQueue: {keeper, 10_000, 5 * time.Second, 25, ""},
+		dispatch.EnvOutputsQueue:     {keeper, 10_000, 0, 25, ""},
 		dispatch.EnvFailureQueue:     {keeper, 1, 0, 125, ""},
 		dispatch.EnvShardQueue:       {worker, 1, 0, 100, dispatch.EnvFailureQueue},
 	}

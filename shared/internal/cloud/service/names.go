@@ -1,6 +1,7 @@
 package service
 
 import (
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,3 +45,7 @@ func CheckSubmission(file bucket.Submission) error {
 	}
 	return CheckNames(file.Benchmark, file.Team, file.File)
 }
+
+// Escape makes a name one step of a URL's path. It also encodes "+", which
+// url.PathEscape leaves and some clients read as a space.
+func Escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }

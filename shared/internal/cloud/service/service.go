@@ -12,9 +12,12 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aws/smithy-go"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
@@ -62,6 +65,16 @@ func (s Service) CheckExists(ctx context.Context, b bucket.Benchmark) error {
 		return err
 	}
 	return noBenchmark(b, all)
+}
+
+// Explain returns what the caller may be told of an error. It is nil for a transient
+// error, which belongs in the log.
+func Explain(err error) *problem.Error {
+	// Only the S3 server of `tula serve` has this code.
+	if answer, ok := errors.AsType[smithy.APIError](err); ok && answer.ErrorCode() == "InsufficientStorage" {
+		return problem.Errorf(problem.DiskFull, "the disk that holds the bucket is full; delete some files or free some space, and try again")
+	}
+	return problem.As(err)
 }
 
 // noBenchmark says that b does not exist, and offers the others, with those of its task first.

@@ -53,7 +53,7 @@ func foldName(name string) string {
 
 // MayUse reports whether the team's token works for a benchmark.
 func (t Team) MayUse(b bucket.Benchmark) bool {
-	return len(t.Benchmarks) == 0 || slices.Contains(t.Benchmarks, b.Task+"/"+b.Name)
+	return t.Name != "" && (len(t.Benchmarks) == 0 || slices.Contains(t.Benchmarks, b.Task+"/"+b.Name))
 }
 
 type roster struct {
@@ -69,8 +69,8 @@ type entry struct {
 	Session string `json:"session_sha256,omitempty"`
 }
 
-func hash(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
+func hash[T string | []byte](data T) string {
+	sum := sha256.Sum256([]byte(data))
 	return hex.EncodeToString(sum[:])
 }
 

@@ -8,16 +8,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/submit"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-func file(name, text string) submit.File { return submit.File{Name: name, Data: []byte(text)} }
+func file(name, text string) service.File { return service.File{Name: name, Data: []byte(text)} }
 
 // folder zips a name, its text, the next name and so on.
-func folder(t *testing.T, namesAndTexts ...string) submit.File {
+func folder(t *testing.T, namesAndTexts ...string) service.File {
 	f := input.File{Name: "ours"}
 	for pair := range slices.Chunk(namesAndTexts, 2) {
 		f.Members = append(f.Members, input.File{Name: pair[0], Open: func() (io.ReadCloser, error) {
@@ -39,7 +41,7 @@ func TestWhatIsRefusedBeforeAnUpload(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		task  string
-		file  submit.File
+		file  service.File
 		board *eval.Leaderboard
 		want  problem.Code
 	}{
@@ -62,7 +64,7 @@ func TestWhatIsRefusedBeforeAnUpload(t *testing.T) {
 		"no name of a part":       {"translation", folder(t, "hindi.txt", "a\nb\n", "tamil.txt", "a\n"), parts, problem.SegmentMismatch},
 		"a broken part, no board": {"translation", folder(t, "hi.jsonl", `{"id":`, "ta.txt", "a\n"), none, problem.BadFormat},
 	} {
-		err := submit.Check(t.Context(), c.task, c.file, c.board)
+		err := service.CheckPredictions(t.Context(), &contest.Rules{Task: c.task}, c.board, c.file)
 		if cause := problem.As(err); (err == nil) != (c.want == "") || err != nil && (cause == nil || cause.Code != c.want) {
 			t.Errorf("%s: got %#v, want the code %q", name, err, c.want)
 		}

@@ -1,30 +1,38 @@
-// Package submit is the client behind `tula submit`. It checks a file, uploads it
-// to the bucket, and waits for the result of those bytes.
-//
-// It needs only the rights of TeamPolicy. So it uploads in one request, never reads
-// an upload back, and takes "access denied" on a read to mean that the key may not
-// exist yet: S3 gives that answer to a caller who cannot list the whole bucket.
+// Package submit is the client behind `tula submit`. It checks a file, uploads it to
+// a bucket or to a portal, and waits for the current result of those bytes.
 package submit
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/aws/smithy-go"
-
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
-	"github.com/tula-eval/tula/shared/internal/cloud/transient"
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
+// Destination is where a file goes: a [Bucket] or a [Portal].
+type Destination interface {
+	// published returns what teams may know of a benchmark.
+	published(context.Context, bucket.Benchmark) (*contest.Rules, *eval.Leaderboard, error)
+	// upload reports whether a team had a file of that name, which then stays as it is.
+	// From then on, result gives no result that is older than the references.
+	upload(ctx context.Context, to bucket.Submission, data []byte) (taken bool, err error)
+	// result returns [contest.ErrWaiting] while there is none.
+	result(context.Context, bucket.Submission) (*eval.Result, error)
+	// place says where a file is uploaded to.
+	place(bucket.Submission) string
+}
+
 // Client submits one file.
 type Client struct {
-	Bucket     bucket.Bucket
+	To         Destination
 	Submission bucket.Submission
 	// Poll is the first pause between two reads of the result. Later pauses grow to
 	// 20 times as long.
@@ -34,77 +42,79 @@ type Client struct {
 	Waiting func()
 }
 
-// Leaderboard returns the benchmark's leaderboard, or an empty one if it has none yet.
-func (c *Client) Leaderboard(ctx context.Context) (*eval.Leaderboard, error) {
-	object, data, err := c.read(ctx, c.Submission.LeaderboardKey())
-	if err != nil || !object.Exists() {
-		return &eval.Leaderboard{}, err
+// Check finds the mistakes that show without the references.
+func (c *Client) Check(ctx context.Context, file service.File) error {
+	rules, board, err := c.To.published(ctx, c.Submission.Benchmark)
+	if err != nil {
+		return err
 	}
-	return eval.ParseLeaderboard(data)
+	err = service.CheckPredictions(ctx, rules, board, file)
+	if cause := problem.As(err); cause != nil {
+		return problem.Errorf(cause.Code, "%s. Nothing was uploaded. If you are sure that the file is right, add --no-check", cause)
+	}
+	if err == nil && board.Segments == 0 {
+		c.Say("the benchmark has no scored system yet, so the rows were not counted")
+	}
+	return err
 }
 
-// Submit uploads the file and returns its final result, which may be a failure.
+// maxFailures is how many reads in a row may fail.
+const maxFailures = 5
+
+// Submit uploads the data and returns its final result, which may be a failure.
 // If a team submits the same bytes under the same name again, nothing is uploaded
-// and the first result is returned. Call it again after an interruption.
-func (c *Client) Submit(ctx context.Context, file File) (*eval.Result, error) {
-	before, _, err := c.read(ctx, c.Submission.ResultKey())
+// and their current result is returned. Call it again after an interruption.
+func (c *Client) Submit(ctx context.Context, data []byte) (*eval.Result, error) {
+	c.Say(fmt.Sprintf("uploading %d bytes to %s", len(data), c.To.place(c.Submission)))
+	taken, err := c.To.upload(ctx, c.Submission, data)
 	if err != nil {
 		return nil, err
 	}
-	key, content := c.Submission.PredictionsKey(), bucket.Content{Body: file.Data, Type: bucket.Binary}
-	c.Say(fmt.Sprintf("uploading %d bytes to s3://%s/%s", len(file.Data), c.Bucket.Name, key))
-	if c.Submission.Team == "" {
-		err = c.Bucket.Put(ctx, key, content)
-	} else {
-		err = c.Bucket.Create(ctx, key, content)
-	}
-	w := &waiter{Client: c, digest: file.digest(), before: before, nameWasTaken: errors.Is(err, bucket.ErrExists)}
-	switch {
-	case w.nameWasTaken:
+	if taken {
 		c.Say("a file of that name is there already; waiting to see whether it is the same")
-	case err != nil:
-		return nil, c.explain("upload the file", err)
-	default:
+	} else {
 		c.Say("waiting for the result")
 	}
-	return w.wait(ctx)
+	result, err := c.wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A result has no digest if the function could not even read the file to its end.
+	digest := fmt.Sprintf("%x", sha256.Sum256(data))
+	switch {
+	case result.Inputs != nil && result.Inputs.Predictions.SHA256 == digest, result.Inputs == nil && result.Error != nil && !taken:
+		return result, nil
+	case taken:
+		return nil, problem.Errorf(problem.AlreadyExists,
+			"the team already has another file named %s, and cannot replace it; give this one a new name with --name", c.Submission.File)
+	}
+	return nil, problem.Errorf(problem.AlreadyExists, "someone has replaced %s since it was uploaded; give it another name with --name", c.Submission.File)
 }
 
-// read gets a key. One that is missing or hidden is returned as an empty Object.
-func (c *Client) read(ctx context.Context, key string) (bucket.Object, []byte, error) {
-	object, data, err := c.Bucket.Read(ctx, key)
-	if errors.Is(err, bucket.ErrMissing) || codeOf(err) == "AccessDenied" {
-		return bucket.Object{}, nil, nil
+func (c *Client) wait(ctx context.Context) (*eval.Result, error) {
+	failures, saidPending := 0, false
+	for pause := c.Poll; ; pause = min(pause*3/2, 20*c.Poll) {
+		switch result, err := c.To.result(ctx, c.Submission); {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case errors.Is(err, contest.ErrWaiting):
+			failures = 0
+		case problem.As(err) != nil:
+			return nil, err
+		case err != nil:
+			if failures++; failures == maxFailures {
+				return nil, fmt.Errorf("the file is uploaded, but Tula %w; run the same command again to go on waiting", err)
+			}
+		case result.Status != eval.Running:
+			return result, nil
+		case !saidPending && len(result.Pending) > 0:
+			saidPending = true
+			c.Say("waiting for " + strings.Join(result.Pending, " and "))
+		}
+		c.Waiting()
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
 	}
-	return object, data, c.explain("read "+key, err)
-}
-
-func codeOf(err error) string {
-	if answer, ok := errors.AsType[smithy.APIError](err); ok {
-		return answer.ErrorCode()
-	}
-	return ""
-}
-
-// explain adds the likely cure to an error of S3.
-func (c *Client) explain(action string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if call, ok := errors.AsType[*transient.Call](err); ok {
-		err = call.Unwrap() // This error goes to the user and not to a log, so it may hold the details.
-	}
-	switch code := codeOf(err); {
-	case code == "NoSuchBucket":
-		return problem.Errorf(problem.NotFound, "there is no bucket %q; check its name, and the endpoint if you set one", c.Bucket.Name)
-	case code == "AccessDenied" && c.Submission.Team == "":
-		return fmt.Errorf("these credentials may not %s; if they are a team's, name the team with --team", action)
-	case code == "AccessDenied":
-		return fmt.Errorf("these credentials may not %s for the team %q; --team must equal their tula-team tag, in the same case", action, c.Submission.Team)
-	case slices.Contains([]string{"PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException"}, code):
-		return fmt.Errorf("the bucket %q is in another region; set AWS_REGION to its region", c.Bucket.Name)
-	case strings.Contains(err.Error(), "get credentials"): // The SDK has no type for this error.
-		return fmt.Errorf("found no AWS credentials; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%w)", err)
-	}
-	return fmt.Errorf("cannot %s: %w", action, err)
 }
