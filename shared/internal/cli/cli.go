@@ -91,6 +91,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.tokenizeCommand(),
 		a.metricsCommand(),
 		a.serveCommand(),
+		a.siteCommand(),
+		a.teamCommand(),
 		a.checkCommand(),
 		a.modelsCommand(),
 	)

@@ -15,6 +15,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/stacktest"
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
@@ -35,6 +37,8 @@ func TestSampleEvents(t *testing.T) {
 	s.put(t, stacktest.MisplacedSample, "hello\n")
 	store, flags := s.bucket, regexp.MustCompile(`--env-vars .*`).FindString(s.output())
 	batches := func() int { return strings.Count(s.output(), "dropped SQS messages") }
+	_, token, err := service.Service{Pipeline: &pipeline.Pipeline{Bucket: store}}.AddTeam(t.Context(), "red")
+	check(t, err)
 
 	for _, sample := range stacktest.Samples(t) {
 		if sample.Function == "BertScoreFunction" && !*withBERTScore {
@@ -48,9 +52,10 @@ func TestSampleEvents(t *testing.T) {
 			check(t, err)
 		}
 		sent := batches()
-		answer := samLocalInvoke(t, env, sample.Function+" "+flags, sample.Payload(jobs.Folders))
+		event := bytes.ReplaceAll(sample.Payload(jobs.Folders), []byte(stacktest.SampleToken), []byte(token))
+		answer := samLocalInvoke(t, env, sample.Function+" "+flags, event)
 		switch {
-		case sample.Function == "ApiFunction":
+		case sample.Function == "ApiFunction" || sample.Function == "PortalFunction":
 			var response events.APIGatewayV2HTTPResponse
 			if json.Unmarshal(answer, &response) != nil || response.StatusCode/100 != 2 {
 				t.Fatalf("%s: %s", sample.File, answer)
