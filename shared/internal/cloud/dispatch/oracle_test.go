@@ -120,7 +120,7 @@ func (w *world) fresh(s bucket.Submission) (*eval.Evaluation, error) {
 	predictions := w.file(s.PredictionsKey(), s.File)
 	if members := w.members(s); members != nil {
 		predictions = input.File{Name: s.File, Members: members}
-		have, want, err := len(members), 0, error(nil)
+		have, want, err := b.Arrived(w.ctx, predictions)
 		if _, ended := w.objects[s.OutputsFolder()+"_SUCCESS"]; !ended && (err != nil || have < want) {
 			return nil, cmp.Or[error](err, problem.Errorf(problem.Incomplete, "waiting"))
 		}

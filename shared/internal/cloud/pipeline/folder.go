@@ -64,7 +64,7 @@ func (p *Pipeline) openFolder(ctx context.Context, u *upload, b *benchmark.Bench
 	if u.folder.ended {
 		return whole, nil
 	}
-	have, want, err := len(whole.Members), 0, error(nil)
+	have, want, err := b.Arrived(ctx, whole)
 	if err == nil && have < want {
 		err = problem.Errorf(problem.Incomplete,
 			"%d of the %d files have come to %q, and the system is scored when the rest do; each must be named for its reference. If no more will come, upload an empty file named %s there",

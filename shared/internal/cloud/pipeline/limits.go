@@ -17,19 +17,18 @@ const (
 	// largestFiles is how many files of the largest size one run may load.
 	largestFiles  = 4
 	segmentsPerMB = 500
-	maxFileBytes  = 512 << 20
 )
 
 const moreMemory = "split the benchmark, raise the stack's MemorySize, or use `tula score`"
 
-// limit sets how many unpacked bytes a benchmark may load, in one file and in all.
-func (p *Pipeline) limit(b *benchmark.Benchmark) {
-	if p.MemoryMB == 0 {
-		return
+// limits says how many unpacked bytes one run may load, in one file and in all.
+func (p *Pipeline) limits() input.Limits {
+	limits := input.Limits{Workers: p.Readers}
+	if p.MemoryMB > 0 {
+		limits.MaxBytes = int64(p.MemoryMB) << 20 / memoryPerFileByte
+		limits.Budget = input.NewBudget(largestFiles*limits.MaxBytes, fmt.Sprintf("a function with %d MB of memory takes no more; %s", p.MemoryMB, moreMemory))
 	}
-	perFile := int64(p.MemoryMB) << 20 / memoryPerFileByte
-	b.MaxBytes = min(perFile, maxFileBytes)
-	b.Budget = input.NewBudget(largestFiles*perFile, fmt.Sprintf("a function with %d MB of memory takes no more; %s", p.MemoryMB, moreMemory))
+	return limits
 }
 
 func (p *Pipeline) checkSegments(system benchmark.System) error {

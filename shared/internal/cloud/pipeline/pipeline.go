@@ -46,7 +46,7 @@ type Pipeline struct {
 	// MemoryMB is the function's memory, which limits its input. With 0 only the
 	// command's limits apply.
 	MemoryMB int
-	// Readers is how many objects a leaderboard reads at once. 0 means one.
+	// Readers is how many objects are read at once, for a leaderboard or a folder. 0 means one.
 	Readers int
 
 	Log *slog.Logger

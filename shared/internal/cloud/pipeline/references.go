@@ -44,22 +44,22 @@ func (p *Pipeline) listReferences(ctx context.Context, b bucket.Benchmark) (refe
 	folder := b.Folder(bucket.References)
 	add := func(files []bucket.Object) {
 		for _, file := range files {
-			if name := file.Key[len(folder):]; benchmark.MayBeUsed(name) {
+			if name := file.Key[len(folder):]; benchmark.MayBeUsed(name) && name != r.settingsName {
 				r.files[name] = file
 			}
 		}
 	}
-	// A subfolder may hold thousands of audio files, so it is listed only if it can matter.
 	listing, err := p.Bucket.List(ctx, folder)
-	if add(listing.Files); len(listing.Folders) > 0 && benchmark.MayHaveParts(r.names(), r.settings) {
-		listing.Files, err = p.Bucket.ListDeep(ctx, folder)
-		add(listing.Files)
-	}
-	if err == nil {
+	if add(listing.Files); err == nil {
 		err = p.readSettings(ctx, &r)
 	}
 	if errors.Is(err, bucket.ErrMissing) { // the files that were listed with it may be gone too
 		return p.listReferences(ctx, b)
+	}
+	// A subfolder may hold thousands of audio files, so it is listed only if it can matter.
+	if err == nil && len(listing.Folders) > 0 && benchmark.MayHaveParts(r.names(), r.settings) {
+		listing.Files, err = p.Bucket.ListDeep(ctx, folder)
+		add(listing.Files)
 	}
 	if err != nil {
 		return references{}, err
@@ -88,14 +88,12 @@ const maxKeptSettings = 2 << 20
 // readSettings reads the benchmark's own benchmark.json, if the listing had one. If
 // the file has changed since, r gets the version that was read.
 func (p *Pipeline) readSettings(ctx context.Context, r *references) error {
-	for _, name := range r.names() {
-		if strings.ToLower(name) == "benchmark.json" {
-			r.settingsName = name
-		}
-	}
-	if r.settingsName == "" {
+	names := r.names()
+	i := slices.IndexFunc(names, func(name string) bool { return strings.ToLower(name) == "benchmark.json" })
+	if i < 0 {
 		return nil
 	}
+	r.settingsName = names[i]
 	object, body, err := p.Bucket.Open(ctx, r.files[r.settingsName].Key)
 	if err != nil {
 		return err
@@ -129,7 +127,7 @@ func versionLine(name string, file bucket.Object) string {
 
 // open hands the files to package benchmark. The benchmark's settings lack the rules.
 func (p *Pipeline) open(ctx context.Context, r *references, over benchmark.Overrides) (*benchmark.Benchmark, error) {
-	folder := benchmark.Folder{Task: r.Task, Name: r.Name, Place: r.Folder(bucket.References)}
+	folder := benchmark.Folder{Task: r.Task, Name: r.Name, Place: r.Folder(bucket.References), Limits: p.limits()}
 	for _, name := range r.names() {
 		if name == r.settingsName {
 			folder.Files = append(folder.Files, r.settingsFile())
@@ -145,7 +143,6 @@ func (p *Pipeline) open(ctx context.Context, r *references, over benchmark.Overr
 		return nil, problem.At("benchmark.json or params.json in "+folder.Place, err)
 	}
 	b.Settings = b.Settings.Without(settings.Rule)
-	p.limit(b)
 	return b, nil
 }
 

@@ -2,8 +2,10 @@ package pipeline
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -73,6 +75,11 @@ func TestChangingARuleScoresNothingAgain(t *testing.T) {
 	r.refer("benchmark.json", `{"metrics": ["bertscore"], "language": "en", "closes": "2028-01-01T00:00:00Z"}`)
 	r.upload("red/a.txt", good)
 	r.settle()
+	for _, key := range r.keys {
+		if !strings.HasPrefix(key, bucket.References) && !isPublic(key) && !strings.HasPrefix(key, bucket.Standings) && strings.Contains(string(r.objects[key].body), "2028-01") {
+			t.Errorf("%s holds a rule", key)
+		}
+	}
 	for _, rules := range []string{`"closes": "2029-01-01T00:00:00Z"`, `"max_submissions": 3, "public": true`, `"blind": true`, `"opens": "2001-01-01T00:00:00Z", "max_per_day": 1`} {
 		r.resetCounts()
 		r.refer("benchmark.json", `{"language": "en", "metrics": ["bertscore"], `+rules+`}`)

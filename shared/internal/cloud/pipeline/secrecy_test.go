@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+	"github.com/xuri/excelize/v2"
+
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -22,7 +25,7 @@ var (
 	ownMark    = regexp.MustCompile(`(?i)zo[a-z]{2}[0-9]`)
 )
 
-var spoils = flag.Int("spoils", 3, "how often the test of secrecy damages each benchmark")
+var spoils = flag.Int("spoils", 8, "how often the test of secrecy damages each benchmark")
 
 const secretRows = 24
 
@@ -63,6 +66,31 @@ func gzipped(text string) string {
 	return out.String()
 }
 
+func workbook() string {
+	book := excelize.NewFile()
+	_ = book.SetSheetName("Sheet1", "zqsheet") // a new workbook cannot fail
+	for i, line := range strings.Split("id,reference,zqcolumn\n"+rows("{id},{text},zqvalue{n}", "\n"), "\n") {
+		_ = book.SetSheetRow("zqsheet", fmt.Sprint("A", i+1), new(strings.Split(line, ",")))
+	}
+	out, _ := book.WriteToBuffer()
+	return out.String()
+}
+
+func parquetFile() string {
+	type row struct {
+		ID        string `parquet:"id"`
+		Reference string `parquet:"reference"`
+		Other     string `parquet:"zqcolumn"`
+	}
+	var all []row
+	for i := range secretRows {
+		all = append(all, row{fill("{id}", i), fill("{text}", i), fill("zqvalue{n}", i)})
+	}
+	var out bytes.Buffer
+	_ = parquet.Write(&out, all) // a buffer cannot fail
+	return out.String()
+}
+
 const jsonRow = `{"id": "{id}", "reference": "{text}", "speaker": "{who}", "zqfield": "zqvalue{n}"}`
 
 // secretBenchmarks holds references in each format, as the files of a folder. The key
@@ -83,24 +111,34 @@ var secretBenchmarks = map[string]map[string]string{
 	"vtt":        {"ref.vtt": "WEBVTT zqtitle\n\nNOTE zqnote\n\n" + lines("{id}\n00:{s}.000 --> 00:{s}.900\n<v {who}>{text}\n")},
 	"stm":        {"ref.stm": ";; zqcomment\n" + lines("zqrec zqch {who} {s}.0 {s}.9 <zqlabel> {text}")},
 	"ctm":        {"ref.ctm": lines("{id} zqch {s}.0 0.5 zqword{n}")},
-	"rttm":       {"ref.rttm": lines("SPEAKER zqrec 1 {s}.0 0.9 <NA> <NA> {who} <NA> <NA>"), "zqspans.uem": "zqrec 1 0 50\n"},
+	"rttm":       {"ref.rttm": lines("SPEAKER zqrec 1 {s}.0 0.9 <NA> <NA> {who} <NA> <NA>"), "spans.uem": "zqrec 1 0 50\n"},
 	"seglst":     {"ref.json": "[" + rows(`{"session_id": "zqrec", "speaker": "{who}", "start_time": {n}, "end_time": {n}.9, "words": "{text}"}`, ",") + "]"},
 	"keywords":   {"ref.jsonl": lines(`{"id": "{id}", "reference": "{text}", "keywords": ["zqworda"]}`), "settings": `, "metrics": ["bwer", "uwer"]`},
 	"side files": {
-		"ref.txt": lines("{text}"), "words.tsv": "zqaaz\tzqsame\n", "names.txt": "zqworda\n", "zqtest.docs": lines("zqdomain\t{who}"),
+		"ref.txt": lines("{text}"), "words.tsv": "zqaaz\tzqsame\n", "names.txt": "zqworda\n", "test.docs": lines("zqdomain\t{who}"),
 		"settings": `, "metrics": ["wer", "bwer"], "equivalents": "words.tsv", "keywords": "names.txt"`,
 	},
-	"ulca":   {"task": task.OCR, "data.json": "[" + rows(`{"imageFilename": "zqword{n}.png", "groundTruth": "{text}"}`, ",") + "]"},
-	"pages":  {"task": task.OCR, "ref.zip": pages("{id}.gt.txt", "{text}\n")},
-	"alto":   {"task": task.OCR, "ref.zip": pages("{id}.xml", `<alto><Layout><Page ID="zqpage"><zqodd/><TextLine><String CONTENT="{text}"/></TextLine></Page></Layout></alto>`)},
-	"page":   {"task": task.OCR, "ref.zip": pages("{id}.xml", `<PcGts><Page imageFilename="zqimage"><TextRegion id="zqregion"><TextLine id="zqline"><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine></TextRegion></Page></PcGts>`)},
-	"hocr":   {"task": task.OCR, "ref.zip": pages("{id}.hocr", `<html><body><div class="ocr_page" id="zqpage"><span class="ocr_line">{text}</span></div></body></html>`)},
-	"tables": {"task": task.OCR, "ref.zip": pages("{id}.md", "# {text}\n\n| zqhead | zqother |\n| - | - |\n| zqcell | {who} |\n"), "settings": `, "recipe": "document"`},
-	"words":  {"task": task.Transliteration, "ref.jsonl": lines(`{"source": "{id}", "reference": "zqword{n}"}`)},
-	"sgml":   {"task": task.Translation, "ref.sgm": `<refset setid="zqset"><doc docid="zqdoc" sysid="zqsys">` + "\n" + lines(`<seg id="{n}">{text}</seg>`) + "</doc></refset>\n"},
-	"wmt":    {"task": task.Translation, "ref.xml": `<dataset id="zqset"><doc id="zqdoc"><src lang="hi"><p>` + lines(`<seg id="{n}">zqsource{n}</seg>`) + `</p></src><ref lang="en" translator="zqA"><p>` + lines(`<seg id="{n}">{text}</seg>`) + "</p></ref></doc></dataset>"},
-	"neural": {"task": task.Translation, "ref.jsonl": lines(`{"key": "{text}", "text": "{text}"}`), "src.txt": lines("zqsource{n}"), "settings": `, "metrics": ["chrf", "bertscore"]`},
-	"parts":  {"task": task.Translation, "news/ref.jsonl": lines(jsonRow), "talks/ref.jsonl": lines(jsonRow) + fill(jsonRow, 0) + "\n", "settings": `, "metrics": ["chrf", "bertscore"]`},
+	"workbook":     {"ref.xlsx": workbook()},
+	"parquet":      {"ref.parquet": parquetFile()},
+	"lattice":      {"ref.jsonl": lines(`{"id": "{id}", "reference": "{text}", "lattice": [["{text}", "zqother"]]}`), "settings": `, "metrics": ["oiwer"]`},
+	"fields":       {"ref.jsonl": lines(`{"id": "{id}", "reference": "{text}", "set": "test", "kind": "zqkind{n}"}`), "fields.tsv": "id\tdocument\tzqmore\n" + lines("{id}\t{who}\tzqvalue"), "settings": `, "by": ["set"], "where": ["set=test"]`},
+	"no field":     {"ref.jsonl": lines(jsonRow), "settings": `, "by": ["domain"]`},
+	"whisper":      {"ref.zip": pages("{id}.json", `{"text": "{text}", "language": "zqlang", "segments": [{"start": 0, "end": 1, "speaker": "{who}", "text": "{text}"}]}`)},
+	"rev":          {"ref.zip": pages("{id}.nlp", "token|speaker|ts|endTs|punctuation|case|tags\nzqword{n}|{who}|||.|LC|['zqtag']\n")},
+	"news":         {"task": task.Transliteration, "ref.xml": `<TransliterationCorpus CorpusID="zqset">` + "\n" + lines(`<Name ID="{n}"><SourceName>{id}</SourceName><TargetName ID="1">zqword{n}</TargetName></Name>`) + "</TransliterationCorpus>\n"},
+	"by language":  {"task": task.Translation, "ref.jsonl": lines(`{"id": "{id}", "reference": "{text}", "set": "news"}`), "settings": `, "parts": "set"`},
+	"zip of parts": {"task": task.OCR, "ref.zip": zipped("news/ref.txt", lines("{text}"), "talks/ref.zip", pages("{id}.txt", "{text}\n"))},
+	"ulca":         {"task": task.OCR, "data.json": "[" + rows(`{"imageFilename": "zqword{n}.png", "groundTruth": "{text}"}`, ",") + "]"},
+	"pages":        {"task": task.OCR, "ref.zip": pages("{id}.gt.txt", "{text}\n")},
+	"alto":         {"task": task.OCR, "ref.zip": pages("{id}.xml", `<alto><Layout><Page ID="zqpage"><zqodd/><TextLine><String CONTENT="{text}"/></TextLine></Page></Layout></alto>`)},
+	"page":         {"task": task.OCR, "ref.zip": pages("{id}.xml", `<PcGts><Page imageFilename="zqimage"><TextRegion id="zqregion"><TextLine id="zqline"><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine></TextRegion></Page></PcGts>`)},
+	"hocr":         {"task": task.OCR, "ref.zip": pages("{id}.hocr", `<html><body><div class="ocr_page" id="zqpage"><span class="ocr_line">{text}</span></div></body></html>`)},
+	"tables":       {"task": task.OCR, "ref.zip": pages("{id}.md", "# {text}\n\n| zqhead | zqother |\n| - | - |\n| zqcell | {who} |\n"), "settings": `, "recipe": "document"`},
+	"words":        {"task": task.Transliteration, "ref.jsonl": lines(`{"source": "{id}", "reference": "zqword{n}"}`)},
+	"sgml":         {"task": task.Translation, "ref.sgm": `<refset setid="zqset"><doc docid="zqdoc" sysid="zqsys">` + "\n" + lines(`<seg id="{n}">{text}</seg>`) + "</doc></refset>\n"},
+	"wmt":          {"task": task.Translation, "ref.xml": `<dataset id="zqset"><doc id="zqdoc"><src lang="hi"><p>` + lines(`<seg id="{n}">zqsource{n}</seg>`) + `</p></src><ref lang="en" translator="zqA"><p>` + lines(`<seg id="{n}">{text}</seg>`) + "</p></ref></doc></dataset>"},
+	"neural":       {"task": task.Translation, "ref.jsonl": lines(`{"key": "{text}", "text": "{text}"}`), "src.txt": lines("zqsource{n}"), "settings": `, "metrics": ["chrf", "bertscore"]`},
+	"parts":        {"task": task.Translation, "news/ref.jsonl": lines(jsonRow), "talks/ref.jsonl": lines(jsonRow) + fill(jsonRow, 0) + "\n", "settings": `, "metrics": ["chrf", "bertscore"]`},
 }
 
 // brokenPredictions returns files that get as many different messages as can be thought of.
@@ -140,7 +178,7 @@ func brokenPredictions() map[string]string {
 func spoil(rng *rand.Rand, text string) string {
 	all := strings.SplitAfter(text, "\n")
 	i := rng.IntN(max(len(all)-1, 1))
-	at := rng.IntN(len(all[i]))
+	at := rng.IntN(max(len(all[i]), 1))
 	all[i] = []string{all[i] + all[i], all[i][:at] + "\n", all[i][at:], all[i][:at] + "\xff" + all[i][at:], all[i][:at] + "\" <zqtag> \t" + all[i][at:]}[rng.IntN(5)]
 	return strings.Join(all, "")
 }
@@ -199,6 +237,12 @@ func TestATeamCannotReadTheReferences(t *testing.T) {
 					scored += r.result("red/" + name).Segments
 				}
 			}
+			// A mistake in the references is the same for most uploads.
+			for name := range uploads {
+				if !slices.Contains([]string{"empty.txt", "other.jsonl", "pages.zip", "turns.rttm", "parts.zip"}, name) {
+					r.remove("red/" + name)
+				}
+			}
 			rng := rand.New(rand.NewPCG(uint64(len(name)), 0))
 			for i := range *spoils {
 				name := names[i%len(names)]
@@ -211,5 +255,20 @@ func TestATeamCannotReadTheReferences(t *testing.T) {
 				t.Error("so this case tests nothing")
 			}
 		})
+	}
+}
+
+func TestTheMaintainersReadEverythingAfterAJobsMerge(t *testing.T) {
+	r := newRig(t, task.Translation)
+	r.refer("benchmark.json", `{"language": "en", "metrics": ["bertscore"]}`)
+	r.refer("news/ref.jsonl", lines(`{"key": "{id}", "text": "{text}"}`))
+	r.refer("talks/ref.jsonl", lines(jsonRow)+`{"id": "zqtwice", "reference": "a"}`+"\n"+`{"id": "zqtwice", "reference": "b"}`+"\n")
+	r.upload("red/a.zip", zipped("news.txt", strings.Repeat("\n", secretRows-1)+"zoaa1\n", "talks.jsonl", `{"id": "zoid1", "prediction": "zoaa1"}`))
+	if r.settle(); r.embedded == 0 {
+		t.Fatal("no job ran")
+	}
+	r.wantNoLeak(map[string]string{"a.zip": "zoid1"})
+	for _, key := range []string{r.submission("red/a.zip").ScoresKey(), r.submission("red/a.zip").ReportKey()} {
+		wantWords(t, string(r.objects[key].body), "zqtwice", "zqida")
 	}
 }
