@@ -1,13 +1,13 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -73,13 +73,19 @@ func (o object) value(key string) (value string) {
 }
 
 func sameKey(a, b string) bool {
-	for {
-		a, b = strings.TrimLeft(a, "_"), strings.TrimLeft(b, "_")
-		if a == "" || b == "" || !strings.EqualFold(a[:1], b[:1]) || a[0] >= 0x80 {
-			return a == b
+	for a != "" && b != "" {
+		switch {
+		case a[0] == '_':
+			a = a[1:]
+		case b[0] == '_':
+			b = b[1:]
+		case a[0] == b[0] || isASCIILetter(rune(a[0])) && a[0]^b[0] == 'a'^'A':
+			a, b = a[1:], b[1:]
+		default:
+			return false
 		}
-		a, b = a[1:], b[1:]
 	}
+	return a == b
 }
 
 // all yields the values at the first of some paths, with | between them, that has any but null.
@@ -164,46 +170,87 @@ func (t *table) addPaths(names FieldNames) {
 // choiceKeys name lists whose items are rivals, of which only the first is to be scored.
 var choiceKeys = []string{"alternatives", "choices", "nbest", "candidates", "hypotheses"}
 
-// describePaths is a sentence that lists the paths to the strings in a record,
-// those with the most words first. It is empty if there are none.
-func (o object) describePaths(from problem.Origin) problem.Text {
-	const mostPaths, mostMembers, mostItems, deepest = 8, 50, 20, 8
-	words, visits := map[string]int{}, 0
-	var visit func(value, path string, depth int)
-	visit = func(value, path string, depth int) {
-		if visits++; depth > deepest || visits > 100_000 || len(path) > 200 {
+// outline lists the paths in a record that lead to something other than null, zero or an empty
+// string. An empty list ends its path with "=[]". Each path has a weight for the text that it holds.
+type outline map[string]int
+
+// outline reads each value once, however deep it lies.
+func (o object) outline() outline {
+	const mostPaths, longestPath = 1000, 200
+	found := outline{}
+	note := func(path []byte, weight int) {
+		if old, known := found[string(path)]; known && weight > 0 || !known && len(found) < mostPaths {
+			found[string(path)] = old + weight
+		}
+	}
+	var s scanner
+	var visit func(path []byte)
+	visit = func(path []byte) {
+		kind := s.PeekKind()
+		if kind != '{' && kind != '[' || len(path) > longestPath {
+			if value, _ := s.value(); value != "null" && value != "0" && value != `""` {
+				note(path, textWeight(value))
+			}
 			return
 		}
-		switch value[0] {
-		case '"':
-			if text := jsonString(value); strings.ContainsFunc(text, unicode.IsLetter) {
-				words[path] += len(text) + 10*strings.Count(text, " ")
+		_, _ = s.ReadToken() // The record has been checked, so nothing here fails.
+		step := "*"
+		switch {
+		case kind == '[' && !s.more():
+			note(append(path, "=[]"...), 0)
+		case kind == '[' && slices.ContainsFunc(choiceKeys, func(key string) bool { return sameKey(key, string(path[bytes.LastIndexByte(path, '.')+1:])) }):
+			step = "0"
+		}
+		for i := 0; s.more(); i++ {
+			if kind == '{' {
+				key, _ := s.value()
+				step = key[1:min(len(key)-1, longestPath)]
+			} else if step == "0" && i > 0 {
+				_ = s.SkipValue()
+				continue
 			}
-		case '{':
-			for _, m := range splitObject(nil, value, 0, mostMembers) {
-				visit(m.value, path+"."+m.key, depth+1)
-			}
-		case '[':
-			step, left := ".*", mostItems
-			if slices.Contains(choiceKeys, fieldKey(path[strings.LastIndexByte(path, '.')+1:])) {
-				step, left = ".0", 1
-			}
-			for item := range inside(value) {
-				if visit(item, path+step, depth+1); left == 1 {
-					break
-				}
-				left--
+			visit(append(append(path, '.'), step...))
+		}
+		_, _ = s.ReadToken()
+	}
+	path := make([]byte, 0, 3*longestPath)
+	for _, m := range o[:min(len(o), mostPaths)] {
+		s.start(m.value)
+		visit(append(path, m.key[:min(len(m.key), longestPath)]...))
+	}
+	return found
+}
+
+// textWeight favours sentences over ids and labels. It is 0 for a value that is no text.
+func textWeight(value string) int {
+	if !strings.HasPrefix(value, `"`) || isNumber(strings.TrimSuffix(value[1:min(len(value)-1, 30)], "s")) {
+		return 0
+	}
+	return len(value) + 10*strings.Count(value, " ")
+}
+
+// has reports whether the outline has one of some paths, with | between them.
+func (o outline) has(paths string) bool {
+	for path := range o {
+		for wanted := range strings.SplitSeq(paths, "|") {
+			if sameKey(path, wanted) {
+				return true
 			}
 		}
 	}
-	for _, m := range o[:min(len(o), mostMembers)] {
-		visit(m.value, m.key, 1)
-	}
-	if len(words) == 0 {
+	return false
+}
+
+// describePaths is a sentence that lists the paths to the text in a record, those with the most first. It is empty if there are none.
+func (o object) describePaths(from problem.Origin) problem.Text {
+	const most = 8
+	weights := o.outline()
+	maps.DeleteFunc(weights, func(_ string, weight int) bool { return weight == 0 })
+	if len(weights) == 0 {
 		return problem.Text{}
 	}
-	paths := slices.SortedFunc(maps.Keys(words), func(a, b string) int { return cmp.Or(words[b]-words[a], cmp.Compare(a, b)) })
-	return problem.Phrase(". The paths that hold text are %s", problem.List(paths[:min(len(paths), mostPaths)], from)).Or("")
+	paths := slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(weights[b]-weights[a], cmp.Compare(a, b)) })
+	return problem.Phrase(". The paths that hold text are %s", problem.List(paths[:min(len(paths), most)], from)).Or("")
 }
 
 // TextPaths is a sentence for the end of a message, which lists the paths that hold text in a file of JSON. It may be empty.

@@ -25,9 +25,11 @@ func (j *jsonTable) settleLayout(first object) {
 	hasOwnField := slices.ContainsFunc(first, func(m member) bool {
 		return m.key != "text" && m.value != "[]" && !strings.HasPrefix(strings.TrimLeft(m.value, "[ \t\r\n"), "{") && slices.Contains(ownKeys, unnumbered(fieldKey(m.key)))
 	})
+	if isTextract(first) {
+		j.textract, t.ignoresFieldName = &textract{in: j.in, seen: map[int]bool{}, has: map[string]bool{}}, true
+		return
+	}
 	switch l := layoutOf(first); {
-	case first.has(textractMark):
-		j.textract, isNamed = &textract{in: j.in, seen: map[int]bool{}, has: map[string]bool{}}, false
 	case l != nil && (l.id != "" || named == l.whole && isNamed || !isNamed && !hasOwnField):
 		j.layout = l
 	case hasKey("avglogprob") && hasKey("seek") && hasKey("text") && !isNamed && !hasOwnField && !hasKey(recordingKeys...) && !hasKey(audioKeys...):
@@ -54,6 +56,9 @@ func (j *jsonTable) addRecord(line int, record object) error {
 	text, turns, err := l.read(record, j.in.account)
 	if err != nil {
 		return err
+	}
+	if l.pieces != "" && text == "null" {
+		return j.Errorf(problem.BadFormat, line, "an item of %s has no %s; keep the file as the service wrote it", l.pieces, l.text)
 	}
 	// The record keeps its other fields, for groups and for ids.
 	row := slices.DeleteFunc(slices.Clone(record), func(m member) bool {

@@ -11,7 +11,7 @@ import (
 // layout says where a service or a tool puts its text in a JSON object. Each string is a
 // path (see jsonpath.go), or several with | between them, of which the first that is there counts.
 type layout struct {
-	// mark is what only this layout has. With "=", the value must be as given.
+	// mark is what only this layout has in its [outline].
 	mark string
 	// id is the record's id, and failure what only the record of a failed request has.
 	id, failure string
@@ -25,8 +25,10 @@ type layout struct {
 	tick                                         float64
 	// spans is each stretch of one speaker, where the pieces name none. Its fields are those of a piece.
 	spans string
-	// only marks the pieces that count, and attached those that belong to the piece before.
-	only, attached string
+	// only is what a piece must have, other than 0, to count.
+	only string
+	// attached is the "type" of the pieces that belong to the piece before.
+	attached string
 	// spaced is set if a piece that starts a word starts with a space.
 	spaced bool
 	// silent is set if a piece may have no text.
@@ -41,33 +43,33 @@ const (
 // layouts is tried in order on a file's first record. Textract's is in textract.go.
 var layouts = []layout{
 	// Amazon Transcribe: with labelled segments; with channels; with speakers or with neither.
-	{mark: "results.audio_segments.0.speaker_label|results.audio_segments.0.channel_label", whole: transcribeText,
+	{mark: "results.audio_segments.*.speaker_label|results.audio_segments.*.channel_label", whole: transcribeText,
 		pieces: "results.audio_segments.*", text: "transcript", speaker: "speaker_label", channel: "channel_label", start: "start_time", end: "end_time"},
-	{mark: "results.channel_labels.channels", whole: transcribeText, groups: "results.channel_labels.channels.*",
-		pieces: "items.*", text: "alternatives.0.content", attached: "type=punctuation", channel: "channel_label", start: "start_time", end: "end_time"},
-	{mark: "results.transcripts", whole: transcribeText, spans: "results.speaker_labels.segments.*",
-		pieces: "results.items.*", text: "alternatives.0.content", attached: "type=punctuation", speaker: "speaker_label", start: "start_time", end: "end_time"},
+	{mark: "results.channel_labels.channels.*.channel_label", whole: transcribeText, groups: "results.channel_labels.channels.*",
+		pieces: "items.*", text: "alternatives.0.content", attached: "punctuation", channel: "channel_label", start: "start_time", end: "end_time"},
+	{mark: transcribeText + "|results.items=[]", whole: transcribeText, spans: "results.speaker_labels.segments.*",
+		pieces: "results.items.*", text: "alternatives.0.content", attached: "punctuation", speaker: "speaker_label", start: "start_time", end: "end_time"},
 	// Google. With speakers, version 1 gives all words again in its last result, and version 2 labels them in place.
-	{mark: "results.-1.alternatives.0.words.0.speakerTag", whole: googleText, only: "speakerTag",
+	{mark: "results.*.alternatives.0.words.*.speakerTag", whole: googleText, only: "speakerTag",
 		pieces: "results.*.alternatives.0.words.*", text: "word", speaker: "speakerTag", start: "startTime", end: "endTime"},
-	{mark: "results.*.alternatives.0.words.0.speakerLabel", whole: googleText,
+	{mark: "results.*.alternatives.0.words.*.speakerLabel", whole: googleText,
 		pieces: "results.*.alternatives.0.words.*", text: "word", speaker: "speakerLabel", start: "startOffset", end: "endOffset"},
-	{mark: googleText + "|results.0.resultEndTime|results.0.resultEndOffset", pieces: "results.*", text: "alternatives.0.transcript", silent: true, channel: "channelTag",
+	{mark: googleText + "|results.*.resultEndTime|results.*.resultEndOffset", pieces: "results.*", text: "alternatives.0.transcript", silent: true, channel: "channelTag",
 		start: "alternatives.0.words.0.startTime|alternatives.0.words.0.startOffset", end: "alternatives.0.words.-1.endTime|alternatives.0.words.-1.endOffset"},
 	// Azure's batch transcription, with and without its phrases.
-	{mark: "recognizedPhrases.*.nBest|combinedRecognizedPhrases=[]", pieces: "recognizedPhrases.*", text: "nBest.0.display", silent: true,
+	{mark: "recognizedPhrases.*.nBest.0.display", pieces: "recognizedPhrases.*", text: "nBest.0.display", silent: true,
 		speaker: "speaker", channel: "channel", start: "offsetInTicks", duration: "durationInTicks", tick: 1e-7},
-	{mark: "combinedRecognizedPhrases", pieces: "combinedRecognizedPhrases.*", text: "display", channel: "channel"},
+	{mark: "combinedRecognizedPhrases.*.display|combinedRecognizedPhrases=[]|recognizedPhrases=[]", pieces: "combinedRecognizedPhrases.*", text: "display", channel: "channel"},
 	// Whisper, faster-whisper and WhisperX.
-	{mark: "segments.0.text|segments=[]", whole: "text", pieces: "segments.*", text: "text", speaker: "speaker", start: "start", end: "end"},
+	{mark: "segments.*.text|segments=[]", whole: "text", pieces: "segments.*", text: "text", speaker: "speaker", start: "start", end: "end"},
 	// whisper.cpp.
-	{mark: "transcription.0.text|transcription=[]", pieces: "transcription.*", text: "text", spaced: true,
+	{mark: "transcription.*.text|transcription=[]", pieces: "transcription.*", text: "text", spaced: true,
 		speaker: "speaker", start: "offsets.from", end: "offsets.to", tick: 1e-3},
 	// OpenAI's batch API, for chats, completions and responses.
-	{mark: "response.status_code|error.code", id: "custom_id", failure: "error|response.body.error",
+	{mark: "response.status_code|error.code|error.message", id: "custom_id", failure: "error|response.body.error",
 		whole: "response.body.choices.0.message.content|response.body.choices.0.text|response.body.output.-1.content.*.text"},
 	// The samples of lm-evaluation-harness. Their "target" is the reference.
-	{mark: "filtered_resps", id: "doc_id", whole: "filtered_resps.0"},
+	{mark: "filtered_resps.*|filtered_resps.*.*|doc_hash", id: "doc_id", whole: "filtered_resps.0"},
 }
 
 // isServiceJSON reports whether the top of a file has a key that only one of the layouts has.
@@ -75,22 +77,6 @@ func isServiceJSON(in *source) bool {
 	return opensJSON(in.start) && containsAny(in.start, []string{
 		`"transcripts"`, `"BlockType"`, `"alternatives"`, `"combinedRecognizedPhrases"`, `"segments"`, `"systeminfo"`, `"custom_id"`, `"filtered_resps"`,
 	})
-}
-
-// has reports whether one of some paths leads to a value that is not empty or zero, or to the value after its "=".
-func (o object) has(marks string) bool {
-	for mark := range strings.SplitSeq(marks, "|") {
-		path, want, isExact := strings.Cut(mark, "=")
-		for value := range o.all(path) {
-			if value[0] == '[' && IsBlank(value[1:len(value)-1]) {
-				value = "[]"
-			}
-			if isExact && strings.Trim(value, `"`) == want || !isExact && value != "0" && (value != `""` || strings.HasSuffix(path, "text")) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // unwrapped returns the answer inside the record of a finished operation, as Google's REST API gives it.
@@ -103,9 +89,9 @@ func (o object) unwrapped() object {
 
 // layoutOf returns the layout of a record, or nil.
 func layoutOf(record object) *layout {
-	record = record.unwrapped()
+	found := record.unwrapped().outline()
 	for i, l := range layouts {
-		if (l.id == "" || record.value(l.id) != "") && record.has(l.mark) {
+		if (l.id == "" || record.value(l.id) != "") && found.has(l.mark) {
 			return &layouts[i]
 		}
 	}
@@ -114,7 +100,7 @@ func layoutOf(record object) *layout {
 
 // hasFailed reports whether a record is that of a request which got no answer.
 func (l *layout) hasFailed(record object) bool {
-	return l.failure != "" && (record.has(l.failure) || !record.has("response.status_code=200"))
+	return l.failure != "" && (record.first(l.failure) != "" || record.first("response.status_code") != "200")
 }
 
 // read returns a record's text as a JSON value, which is "" if it has none, and its turns.
@@ -174,9 +160,13 @@ func (l *layout) readTurns(record object, a *account) (turns []Turn, fault strin
 	for group := range groups {
 		channel := jsonLabel(group.first(l.channel))
 		for value := range group.all(l.pieces) {
+			// Each path into the piece reads it again.
+			if err := a.charge(2*valueCost + len(value)); err != nil {
+				return nil, "", err
+			}
 			piece = splitObject(piece[:0], value, 0, mostRecordFields)
 			quoted := piece.first(l.text)
-			if quoted == "" && l.silent || l.only != "" && !piece.has(l.only) {
+			if quoted == "" && l.silent || l.only != "" && cmp.Or(piece.first(l.only), "0") == "0" {
 				continue
 			}
 			if !strings.HasPrefix(quoted, `"`) || hasHalfPair(quoted) {
@@ -184,11 +174,11 @@ func (l *layout) readTurns(record object, a *account) (turns []Turn, fault strin
 			}
 			turn, last := Turn{l.span(piece), jsonString(quoted)}, len(turns)-1
 			turn.Channel = cmp.Or(turn.Channel, channel)
-			if last >= 0 && (l.attached != "" && piece.has(l.attached) || l.spaced && isInsideWord(turns[last], turn)) {
+			if last >= 0 && (l.attached != "" && jsonLabel(piece.value("type")) == l.attached || l.spaced && isInsideWord(turns[last], turn)) {
 				turns[last].End = max(turns[last].End, turn.End)
 				turn.Span, turn.Text, turns = turns[last].Span, turns[last].Text+turn.Text, turns[:last]
 			}
-			if err := a.charge(8*valueCost + len(turn.Channel) + len(turn.Text)); err != nil {
+			if err := a.charge(2*valueCost + len(turn.Channel) + len(turn.Text)); err != nil {
 				return nil, "", err
 			}
 			turns = append(turns, turn)

@@ -137,7 +137,7 @@ func TestOtherServices(t *testing.T) {
 		{name: "segments that lack most of the text", file: "a.json", content: `{"text": "a b c", "segments": [{"text": "a", "speaker": "A"}]}`, want: "a b c"},
 		{name: "WhisperX", file: "a.json", content: `{"segments": [{"text": " a", "speaker": "S0"}, {"text": "b"}], "word_segments": []}`, want: "a b [S0 a] [unknown b]"},
 		{name: "no speech", file: "a.json", content: `{"segments": [ ], "language": "hi"}`, want: ""},
-		{name: "a segment without text", file: "a.json", content: `{"segments": [{"text": "a"}, {"txt": "b"}]}`, want: ""},
+		{name: "a segment without text", file: "a.json", content: `{"segments": [{"text": "a"}, {"txt": "b"}]}`, code: problem.BadFormat, want: "has no text"},
 		{name: "a line for each recording", file: "a.jsonl", content: `{"id": 1, "segments": [{"text": "a"}]} {"id": 2, "segments": []}`, want: "1=a [a]|2="},
 		{name: "a field of predictions wins", file: "a.json", content: `{"segments": [{"text": "a"}], "hyp": "x"}`, want: "x"},
 		{name: "faster-whisper's list", file: "a.json", want: "a b [0-1 a] [1-2 b]", content: `[{"id": 1, "seek": 0, "avg_logprob": -1, "start": 0, "end": 1, "text": " a"},

@@ -7,8 +7,9 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// textractMark is what only an answer of Amazon Textract has.
-const textractMark = "Blocks.0.BlockType|DocumentMetadata.Pages|DetectDocumentTextModelVersion|AnalyzeDocumentModelVersion"
+func isTextract(record object) bool {
+	return record.first("Blocks.0.BlockType|DocumentMetadata.Pages|JobStatus|DetectDocumentTextModelVersion|AnalyzeDocumentModelVersion") != ""
+}
 
 // textract gathers the pages of a document, which a job may write in several pieces.
 type textract struct {
@@ -28,7 +29,7 @@ type textract struct {
 // add reads one piece.
 func (d *textract) add(piece object, line int) error {
 	if status := jsonLabel(piece.first("JobStatus")); status != "" && status != "SUCCEEDED" || !strings.HasPrefix(piece.first("Blocks"), "[") {
-		return d.in.origin.Errorf(problem.BadFormat, line, "this is not the answer of a Textract job that detected or analysed a document and succeeded; run the job again")
+		return d.in.origin.Errorf(problem.BadFormat, line, "this is not the answer of a Textract job that detected or analysed a document and succeeded; pass the answer of DetectDocumentText or AnalyzeDocument, or of their jobs")
 	}
 	stated, _ := strconv.Atoi(piece.first("DocumentMetadata.Pages"))
 	d.stated = max(d.stated, stated)
