@@ -27,6 +27,9 @@ type compoundSearch struct {
 	outlines []uint64
 	onSide   []bool
 	joined   []byte
+	// lexicon finds the pair's words. It is filled only when an outline matches.
+	lexicon lexicon
+	numbers []int32
 }
 
 // fewestEdits is the pair's method of that name, with compounds merged.
@@ -50,6 +53,7 @@ func (c *compoundSearch) align(w *worker, p *pair, reference int, rules *textRul
 	if plain.Edits() < 2 { // a split word costs at least two
 		return plain, nil
 	}
+	c.lexicon.reset()
 	c.spell(p.words, rules.numberWord)
 	c.refJoins, c.hypJoins = c.findJoins(c.refJoins[:0], p, ref, p.hyp), c.findJoins(c.hypJoins[:0], p, p.hyp, ref)
 	if len(c.refJoins)+len(c.hypJoins) == 0 {
@@ -126,13 +130,20 @@ func (c *compoundSearch) findJoins(joins []align.Join, p *pair, side, other []in
 				for _, n := range side[start:end] {
 					c.joined = append(c.joined, words[n]...)
 				}
-				if n, found := p.lexicon.find(c.joined); found && c.onSide[n] && !joinsNumbers(p.words, side[start:end]) {
+				if n, found := c.find(p, c.joined); found && c.onSide[n] && !joinsNumbers(p.words, side[start:end]) {
 					joins = append(joins, align.Join{End: end, Length: end - start, Unit: n})
 				}
 			}
 		}
 	}
 	return joins
+}
+
+func (c *compoundSearch) find(p *pair, word []byte) (int32, bool) {
+	if len(c.lexicon.words) == 0 {
+		c.numbers = c.lexicon.number(c.numbers[:0], p.words)
+	}
+	return c.lexicon.find(word)
 }
 
 // joinsNumbers reports whether a run of words would make one number of two, as "4 5"

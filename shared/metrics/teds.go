@@ -131,7 +131,7 @@ func warnOfHeaders(rows Rows) []Warning {
 	if sum[tedsOtherHeaders] == 0 {
 		return nil
 	}
-	return []Warning{problem.Warnf("unread_headers",
+	return []Warning{problem.Warnf(problem.UnreadHeaders,
 		"in %d of %d tables the text of the th cells is wrong, and teds does not count that, because PubTabNet's script reads only td cells; "+
 			"write td on both sides to have it counted", sum[tedsOtherHeaders], sum[meanCount])}
 }

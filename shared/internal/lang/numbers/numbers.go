@@ -106,21 +106,38 @@ func (r *Reader) ToDigits(s string) string {
 	return out.String()
 }
 
+// IsPart reports whether a word could be part of a number of several words.
+func (r *Reader) IsPart(word string) bool {
+	from, to := withoutPunctuation(word)
+	return r.appendParts(nil, word[from:to]) != nil
+}
+
 // Sentences cuts a text after each mark that may end a sentence. No number crosses
 // those, but a normaliser may remove them before [Reader.ToDigits] can see them.
 func Sentences(s string) (sentences []string) {
-	start, before := 0, ' '
+	start, ended := 0, false
+	var before, earlier rune
 	for i, r := range s {
-		if r == '.' || r == '?' || r == '!' || r == '|' || r >= '؟' && strings.ContainsRune("؟۔।॥৷…", r) {
-			end := i + utf8.RuneLen(r)
-			after, _ := utf8.DecodeRuneInString(s[end:])
-			if inNumber := unicode.IsDigit(after) && (r == '.' || unicode.IsDigit(before)); !inNumber && end < len(s) {
-				sentences, start = append(sentences, s[start:end]), end
-			}
+		switch {
+		case isSentenceEnd(r):
+			ended = true
+		case !ended, unicode.Is(unicode.Pe, r), unicode.Is(unicode.Quotation_Mark, r): // the sentence's last brackets and quotes
+		case !text.IsSpace(r) && !unicode.IsLetter(r) && (!unicode.IsDigit(r) || before == '.' || unicode.IsDigit(earlier)): // as in 2.5
+			ended = false
+		default:
+			sentences, start, ended = append(sentences, s[start:i]), i, false
 		}
-		before = r
+		before, earlier = r, before
 	}
 	return append(sentences, s[start:])
+}
+
+func isSentenceEnd(r rune) bool {
+	switch r {
+	case '.', '?', '!', '|', '…', '।', '॥', '\u09f7', '\u06d4', '\u061f': // Bengali's stand-in for a danda, Urdu's full stop and question mark
+		return true
+	}
+	return false
 }
 
 // withoutPunctuation returns the offsets of a word less the punctuation and
