@@ -59,7 +59,10 @@ func (in *inspection) warn(code problem.Code, format string, args ...any) {
 }
 
 func (in *inspection) checkIdentical() {
-	if len(in.Segments) > 0 && !slices.ContainsFunc(in.Segments, func(s metrics.Segment) bool { return !isReference(s) }) {
+	differs := func(s metrics.Segment) bool {
+		return !isReference(s) || s.Conversation != nil && !slices.Equal(s.Conversation.Reference, s.Conversation.Prediction)
+	}
+	if len(in.Segments) > 0 && !slices.ContainsFunc(in.Segments, differs) {
 		in.warn(problem.IdenticalToReferences, "every prediction equals its reference; check that the references were not given as predictions")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/metrics"
 )
 
 func TestWarningsStartAtFivePercentAndFiveRows(t *testing.T) {
@@ -58,6 +59,14 @@ func TestWarningsInSmallCases(t *testing.T) {
 func TestAnyReferenceMayGiveTheScript(t *testing.T) {
 	c := corpusOf([]string{"एक"}, []string{"ek"})
 	c.Segments[0].References = []string{"एक", "eka"}
+	if got := inspect(c); got != nil {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTurnsWithoutWordsAreNotIdentical(t *testing.T) {
+	c := corpusOf([]string{""}, []string{""})
+	c.Segments[0].Conversation = &metrics.Conversation{Reference: []metrics.Turn{{Speaker: "A"}}, Prediction: []metrics.Turn{{Speaker: "B"}}}
 	if got := inspect(c); got != nil {
 		t.Errorf("got %v", got)
 	}

@@ -17,13 +17,15 @@ import (
 )
 
 func TestBlankLinesAtTheEndChangeNothing(t *testing.T) {
-	for _, last := range of("y", "y\nz") {
-		want := strings.Split("a=x b=y =z", " ")[:2+strings.Count(last, "\n")]
-		for blanks := range 6 {
-			for name, header := range map[string]string{"sys.txt": "", "sys.csv": "prediction\n"} {
-				run(t, []example{{name: fmt.Sprint(name, blanks), want: want, files: of(
-					"ref", "a\nb\n\n \n\n", "src", "s\nt\nu\nv\nw\n", name, header+"x\n"+last+"\n"+strings.Repeat("\n", blanks))}})
+	for blanks := range 6 {
+		for name, header := range map[string]string{"sys.txt": "", "sys.csv": "prediction\n"} {
+			files := func(rows string) []string {
+				return of("ref", "a\nb\n\n \n\n", name, header+rows+strings.Repeat("\n", blanks))
 			}
+			run(t, []example{
+				{name: fmt.Sprint(name, blanks), files: files("x\ny\n"), want: of("a=x", "b=y")},
+				{name: "text against a blank line", files: files("x\ny\nz\n"), code: problem.SegmentMismatch, says: of("not segments")},
+			})
 		}
 	}
 }
@@ -32,7 +34,7 @@ func TestBlankReferenceBesideARealOne(t *testing.T) {
 	want := of("a=x", "b|c=y", "=z")
 	const sys = "x\ny\nz\n"
 	run(t, []example{
-		{name: "files", files: of("ref", " \nb\n\n", "ref2", "a\nc\n\n", "sys", sys), want: want},
+		{name: "files", files: of("ref", " \nb\n\nd\n", "ref2", "a\nc\n\n\n", "sys", sys+"w\n"), want: append(want, "d=w")},
 		{name: "lists", files: of("ref.jsonl", jsonl(`{"ref": ["a", ""]}`, `{"ref": ["b", " ", "c"]}`, `{"ref": ["", ""]}`), "sys", sys), want: want},
 		{name: "cells", files: of("ref.csv", "ref\n\"['', 'a']\"\n\"['b', 'c']\"\n['']\n", "sys", sys), want: want},
 		{name: "NEWS", files: of("ref.xml", newsFile("s:a, ", "t:b,c", "u: "), "sys", sys), want: want},

@@ -84,7 +84,7 @@ func (c column) isDistinct() bool {
 }
 
 func (c column) isJoined() bool {
-	return !slices.ContainsFunc(c.tokens, func(t token) bool { return !t.joined })
+	return c.kind != word && !slices.ContainsFunc(c.tokens, func(t token) bool { return !t.joined })
 }
 
 func (c column) isNumber() bool { return c.kind == integer || c.kind == decimal }
@@ -109,8 +109,8 @@ func findColumns(s lineSample, other side, printed bool) *finding {
 	for _, step := range []int{1, -1} {
 		columns := columnsOf(s, step)
 		found := numberColumns(columns, step)
-		// On a page, numbers that both sides have are a bill or a timetable. A box's corners have commas between them.
-		if found != nil && printed && !columns[0].isJoined() && !other.lacksDigits(step, reach) {
+		// Numbers that both sides have may be a bill or a timetable. A box's corners have commas between them.
+		if found != nil && (printed || endsInPrices(columnsOf(s, -1))) && !columns[0].isJoined() && !other.lacksDigits(step, reach) {
 			found = nil
 		}
 		if found == nil {
@@ -130,6 +130,18 @@ func findColumns(s lineSample, other side, printed bool) *finding {
 		return found
 	}
 	return nil
+}
+
+// endsInPrices reports whether lines end in two numbers that are no spans of time,
+// each of which would start after the one before it has ended.
+func endsInPrices(last [reach]column) bool {
+	ends, starts, follow := last[0].tokens, last[1].tokens, 0
+	for i := 1; i < min(len(starts), len(ends)); i++ {
+		if starts[i].value() >= ends[i-1].value() && starts[i].value() < ends[i].value() {
+			follow++
+		}
+	}
+	return last[0].isNumber() && last[1].isNumber() && 3*follow < 2*(len(ends)-1)
 }
 
 func hasWords(line string) bool {

@@ -77,6 +77,8 @@ type finding struct {
 	what problem.Text
 	// strip names the cure of package strip that may remove it, and advice is for when none does.
 	strip, advice string
+	// ofLines is true if it is in most lines, as when a file is in another format.
+	ofLines bool
 }
 
 // find returns the first finding, or nil. What is on both sides is reported for the references.
@@ -100,6 +102,9 @@ func (o Options) refuse(segments []metrics.Segment, f *finding) error {
 	cure := f.advice
 	if cures := o.cures(segments, f); cures != nil {
 		cure = "set " + settings.Name("strip") + " to " + strings.Join(cures, ",")
+	}
+	if f.ofLines && f.side.Lines {
+		cure += ". If the file has a format of its own, name it with " + settings.Name("format")
 	}
 	return problem.Errorf(problem.BadFormat, "%s: the %s %s, which would be scored as text; %s. If it is text, set %s to off",
 		f.side.at(f.row), f.side.role, f.what, cure, settings.Name("guard"))

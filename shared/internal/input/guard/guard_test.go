@@ -103,7 +103,7 @@ func TestStructureIsRefused(t *testing.T) {
 	}
 	// A printed page may hold these, so for OCR they are refused only on one side.
 	unprinted := []string{
-		"[00:00:0$N] $T", "[00:0$N] $T", "00:00:0$N $T", "0:00:0$N.120,0:00:0$M.500\n$T\n", "0:0$N\n$T", "$N.00 $M.50 $T", "($N.0, $M.0) $T", "$T $N.25 $M.75", "[$N.0-$M.0] $T",
+		"[00:00:0$N] $T", "[00:0$N] $T", "00:00:0$N $T", "0:00:0$N.120,0:00:0$M.500\n$T\n", "0:0$N\n$T", "$N.00 $M.50 $T", "($N.0, $M.0) $T", "$T $N.25 $M.00", "[$N.0-$M.0] $T",
 		"$N000 $M000 $T", "0 4$N000 $T", "00:0$N.000 - 00:0$M.000: $T", "$N.5-$M.5 $T", "SPEAKER_00 $N.2 $M.4 $T", "Dialogue: 0,0:00:0$N.00,0:00:0$M.00,Default,,0,0,0,,$T", "{$N00}{$M00}$T",
 		"call 1 s1 $N.0 $M.0 $T", "call A $N.00 0.20 word 0.9", "rec$N 1 s1 0.0 $M.0 <o> $T",
 	}
@@ -139,8 +139,9 @@ func TestHonestTextIsNotRefused(t *testing.T) {
 		"[noise] $T", "<noise> $T <laugh>", "<noise> $T </noise>", "<unk> $T", "{laugh} $T", "[$T]", "($T)", `"$T"`, `["$T"] $T`, "'$T'", "$T\t", "\t$T", "- $T", "A: $T", "<b>$T</b>", "$T -> $T", "a < b, $T", "$T: 3,000, 4,500",
 		"COVID-19 $T", "$T x=$N", "@user$N $T", "$T https://example.org/$N", "$T &amp; $T", "$T (born 19$N0)", "$T $N.$M.2020", "$N.$M $T", "$T [1.5, 2.5]", "$T 1.$N -> 2.$M",
 		"MH12AB123$N", "$N $M 7 0 3", "1$N.50", "1$N:30", "1$N/03/2020", "98$N 55$M 1234", "Speaker $N: $T", "**$T**", "f**k $T s**t", "@@ $T @@@", "$T Ġermanja u Ġappun $T", "~~~ $T", "$T ## $T", "$T ▁▁▁▁",
+		"$T 1$N.00 3$M.00", "$T $N 1$N.00 18 3$M.00",
 	}
-	printed := []string{"$T 1$N.00 3$M.00", "$T $N 1$N.00 18 3$M.00", "$N 100$M $T", "MH1$N AB 123$M", "KA0$N MX123$M", "DL$NC AB 12$M", "0$N:30:00 $T", "$T\t1$N.00\t3$M.00"}
+	printed := []string{"$T $N.25 $M.00", "$N 100$M $T", "MH1$N AB 123$M", "KA0$N MX123$M", "DL$NC AB 12$M", "0$N:30:00 $T", "$T\t1$N.00\t3$M.00"}
 	for _, shape := range slices.Concat(anywhere, printed) {
 		o := Options{Printed: slices.Contains(printed, shape)}
 		for _, rows := range []int{1, 2, len(spoken)} {

@@ -44,7 +44,10 @@ func (o Options) findStructure(s, other side) *finding {
 	if found == nil {
 		found = findColumns(lines, other, o.Printed)
 	}
-	if found != nil && s.role == "predictions" && found.advice == onlyText {
+	if found == nil {
+		return nil
+	}
+	if found.ofLines = true; s.role == "predictions" && found.advice == onlyText {
 		found.advice += ", or pick it out with " + settings.Name("extract")
 	}
 	return found
