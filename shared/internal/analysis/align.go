@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -52,11 +53,14 @@ func (v *View) Align(s metrics.Segment, left *Budget) ([]Alignment, bool) {
 		return nil, false
 	}
 	all, ok := v.align(s)
-	if ok && v.Counted && !v.BySpeaker && !v.Characters {
-		all[0].Forgiven = v.forgivenHits(s, all[0].Alignment)
+	for i := 0; i < len(all) && v.Forgives(); i++ {
+		all[i].Forgiven = v.forgivenHits(s, all[i])
 	}
 	return all, ok
 }
+
+// Forgives reports whether the view's alignments say which hits were forgiven.
+func (v *View) Forgives() bool { return v.Counted && !v.Characters }
 
 func (v *View) align(s metrics.Segment) (all []Alignment, ok bool) {
 	if v.BySpeaker {
@@ -119,22 +123,37 @@ func (v *View) compared(t string) string {
 }
 
 // forgivenHits finds the hits of an alignment of words that are hits only by the metric's rules.
-func (v *View) forgivenHits(s metrics.Segment, a metrics.Alignment) map[int]Edit {
-	counted := strings.Join(a.Reference, " ")
-	reference := first(s.References)
-	for _, other := range s.References[min(1, len(s.References)):] {
-		if v.compared(other) == counted && v.compared(reference) != counted {
-			reference = other
-		}
+func (v *View) forgivenHits(s metrics.Segment, a Alignment) map[int]Edit {
+	reference, prediction := first(s.References), first(s.Predictions)
+	if len(s.References) > 1 {
+		counted := func(r string) bool { return v.compared(r) == strings.Join(a.Reference, " ") }
+		reference = s.References[max(0, slices.IndexFunc(s.References, counted))]
 	}
-	a.Reference, a.Prediction = v.asWritten(a.Reference, reference), v.asWritten(a.Prediction, first(s.Predictions))
+	if c := s.Conversation; c != nil && a.Speakers != nil {
+		reference, prediction = saidBy(a.Speakers.Reference, c.Reference, reference), saidBy(a.Speakers.Prediction, c.Prediction, prediction)
+	}
+	a.Reference, a.Prediction = v.asWritten(a.Reference, reference), v.asWritten(a.Prediction, prediction)
 	forgiven := map[int]Edit{}
-	for i, e := range Edits(a) {
+	for i, e := range Edits(a.Alignment) {
 		if e.Op == metrics.Hit && e.Reference != e.Prediction {
 			forgiven[i] = e
 		}
 	}
 	return forgiven
+}
+
+// saidBy returns a speaker's words in order of time. A side with no turns is all one speaker's.
+func saidBy(speaker string, turns []metrics.Turn, all string) string {
+	if len(turns) == 0 {
+		return all
+	}
+	turns = slices.DeleteFunc(slices.Clone(turns), func(t metrics.Turn) bool { return t.Speaker != speaker })
+	slices.SortStableFunc(turns, func(a, b metrics.Turn) int { return cmp.Compare(a.Start, b.Start) })
+	var said strings.Builder
+	for _, t := range turns {
+		said.WriteString(t.Text + " ")
+	}
+	return said.String()
 }
 
 // asWritten returns, for each unit that the metric made of a text, the words that it came

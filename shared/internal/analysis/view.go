@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -56,18 +55,14 @@ func NewView(p *eval.Part, spec string) *View {
 	if p == nil || p.Corpus == nil || len(p.Columns) == 0 {
 		return nil
 	}
-	merit := func(c eval.Column) int {
-		switch {
-		case c.Spec == spec:
-			return 3
-		case math.IsNaN(c.Metric.Value(c.Rows.Sum())):
-			return 0
-		case c.Spec == p.Primary:
-			return 2
+	defined := func(c eval.Column) bool { return !math.IsNaN(c.Metric.Value(c.Rows.Sum())) }
+	at := columnOf(p, spec)
+	if at < 0 {
+		if at = columnOf(p, p.Primary); at < 0 || !defined(p.Columns[at]) {
+			at = max(0, slices.IndexFunc(p.Columns, defined))
 		}
-		return 1
 	}
-	c := slices.MaxFunc(p.Columns, func(a, b eval.Column) int { return cmp.Compare(merit(a), merit(b)) })
+	c := p.Columns[at]
 	v := &View{
 		Part: p, Segments: p.Corpus.Segments, Spec: c.Spec, Metric: c.Metric, Counted: aligns(c.Metric),
 		column: c, sum: c.Rows.Sum(), words: map[string][]string{},

@@ -57,9 +57,9 @@ func (t terminal) errors(s *errorSection) []string {
 	if s.LeavesOut() {
 		blocks[0] += "--rows prints any row in full.\n"
 	}
-	blocks[0] += s.Method + "\n" + terminalLegend
+	blocks[0] += s.Method.Text + "\n" + terminalLegend
 	for _, x := range s.Examples {
-		blocks = append(blocks, t.example(x, s.Characters))
+		blocks = append(blocks, t.example(x, s.Method.Characters))
 	}
 	for _, list := range s.Edits {
 		blocks = append(blocks, editTable(list))

@@ -162,11 +162,15 @@ func (c comparison) side(i int, halved halvings) side {
 	open := min(len(costliest), maxOpen/2)
 	s := side{
 		Letter: sideLetters[i], Other: sideLetters[1-i], Name: cmp.Or(safeName(r.System), "System "+sideLetters[i]),
-		Checks: c.newCheckCounts(r.Checks, "", nil),
-		Right:  shownOf(words.Right[i], halved, right), Pairs: shownOf(words.Pairs[i], halved, right), Wrong: shownOf(words.Wrong[i], halved, wrong),
+		Right: shownOf(words.Right[i], halved, right), Pairs: shownOf(words.Pairs[i], halved, right), Wrong: shownOf(words.Wrong[i], halved, wrong),
 		Open: costliest[:open], Folded: costliest[open:], Widest: shownOf(c.widest[i], halved, same),
 		ListURL: c.site.listURL(analysis.Query{Metric: spec, Winner: sideLetters[i]}),
 	}
+	var own quoter
+	if c.site != nil {
+		own.site = &Site{Segments: c.site.Compared[i]}
+	}
+	s.Checks = own.newCheckCounts(r.Checks, "", nil)
 	s.Omitted = c.found.Records[spec].Wins[i] - len(costliest) - len(s.Widest)
 	if length := words.Length[i]; !math.IsNaN(length) {
 		s.Length = fmt.Sprintf("%.1f", 100*length)

@@ -53,6 +53,9 @@ func TestARecordingIsDrawnAndAlignedSpeakerBySpeaker(t *testing.T) {
 	if details["missed_seconds"] != drawn[analysis.Alone][0] || details["false_seconds"] != drawn[analysis.Alone][1] || details["confused_seconds"] != drawn[analysis.Confused][0] {
 		t.Errorf("der has %v, and the picture %v", details, drawn)
 	}
+
+	c.Segments[0].Conversation.Prediction[0].Text = "My car is lost"
+	wantAll(t, written(Page, evaluate(t, "asr", "en", c, "cpwer:norm=clean")), `<mark class="forgiven" title="Written: My">my</mark>`)
 }
 
 func TestARecordingWithoutWordsHasOnlyItsTimeline(t *testing.T) {

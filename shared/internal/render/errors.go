@@ -19,11 +19,10 @@ const (
 // errorSection is [analysis.Errors] and the worst segments, made ready to show. The
 // page and the terminal show the same one.
 type errorSection struct {
-	Spec       string
-	Characters bool
-	// Method says how the alignments relate to the scores. Sampling says what the
-	// commonest edits leave out, if anything.
-	Method, Sampling    string
+	Spec   string
+	Method method
+	// Sampling says what the commonest edits leave out, if anything.
+	Sampling            string
 	Segments, Imperfect int
 	Examples            []example
 	Edits               []editList
@@ -48,7 +47,7 @@ func newErrorSection(v *analysis.View, q quoter, parts int) *errorSection {
 	q.left /= analysis.Budget(parts)
 	found := v.FindErrors(q.left)
 	s := &errorSection{
-		Spec: safeName(v.Spec), Characters: v.Characters, Method: methodText(v),
+		Spec: safeName(v.Spec), Method: methodOf(v),
 		Segments: len(v.Segments), Imperfect: found.Imperfect, ListURL: q.site.listURL(queryOf(v)),
 	}
 	if found.Sampled < found.Imperfect {
@@ -81,13 +80,20 @@ func newErrorSection(v *analysis.View, q quoter, parts int) *errorSection {
 	return s
 }
 
-// shortened returns the section with fewer examples, for a page that was too large.
+// shortened returns the section with fewer and smaller examples, for a page that was too large.
 func (s *errorSection) shortened(halved halvings) *errorSection {
 	if s == nil {
 		return nil
 	}
 	short := *s
-	short.Examples = shownOf(s.Examples, halved, same)
+	short.Examples = shownOf(s.Examples, halved, func(x example) example {
+		// One recording's speakers, or one page's tables, can fill a page.
+		if o := &x.Output; halved > 2 && len(o.Alignments.Items)+len(o.Tables.Items) > 1 {
+			o.Alignments, o.Tables, o.Shortened = shortList[alignment]{}, shortList[tablePair]{}, true
+			o.Note = "Left out: the alignments and the tables, to keep the page small."
+		}
+		return x
+	})
 	return &short
 }
 

@@ -60,6 +60,8 @@ type leaderboardPage struct {
 	header
 	Verdict verdict
 	Rules   []string
+	// Scoring counts the systems that are not finished, unless the verdict says so.
+	Scoring int
 	Failure *notice
 	Notices shortList[notice]
 	Better  string
@@ -122,8 +124,10 @@ func (s *Site) newLeaderboardPage(benchmark Benchmark, halved halvings) leaderbo
 	if i := slices.IndexFunc(signatures, func(s signature) bool { return s.Spec == l.Metric }); i >= 0 {
 		p.Better = signatures[i].Better
 	}
-	if len(l.Systems) == 0 && !b.Behind {
-		p.FilesURL = b.FilesURL
+	if !b.Behind {
+		if p.Scoring = l.Scoring; len(l.Systems) == 0 {
+			p.FilesURL = b.FilesURL
+		}
 	}
 	var ranked, contrastive, others []eval.Standing
 	for _, s := range l.Systems {

@@ -13,7 +13,7 @@ import (
 func TestLeaderboardPageStates(t *testing.T) {
 	scores := eval.Scores{score("wer", 0.1, 0.05, 0.15)}
 	notice := func(code problem.Code) *eval.Notice { return &eval.Notice{Code: code, Message: "a quote from a file"} }
-	l := &eval.Leaderboard{Task: "asr", Benchmark: "bench", Metric: "wer", Systems: []eval.Standing{
+	l := &eval.Leaderboard{Task: "asr", Benchmark: "bench", Metric: "wer", Scoring: 2, Systems: []eval.Standing{
 		{System: "a", Status: eval.Running, Placing: placed(1, scores...)},
 		{System: "b", Status: eval.Failed, Placing: placed(1, scores...), Error: notice(problem.Internal)},
 		{System: "c", Status: eval.Complete, Placing: placed(3, scores[0], score("bleu", 0.3)), Warnings: []eval.Notice{*notice(problem.RowsShifted)}},
@@ -23,7 +23,7 @@ func TestLeaderboardPageStates(t *testing.T) {
 	}}
 	l.Systems[1].PValue = new(0.5)
 	page := words(written(LeaderboardPage, l))
-	wantAll(t, page, "6 systems", "Ranked by wer lower is better",
+	wantAll(t, page, "6 systems", "Scoring is under way for 2 systems", "Ranked by wer lower is better",
 		"1 tied a running 10.00 [5.00, 15.00] n/a",
 		"1 tied b failed Error: internal "+problem.Internal.Sentence()+" 10.00 [5.00, 15.00] 0.5000 n/a",
 		"3 c Warning: rows_shifted "+problem.RowsShifted.Sentence()+" 10.00 [5.00, 15.00] 30.00",
@@ -81,8 +81,8 @@ func TestEachTeamsBestComesFirst(t *testing.T) {
 	wantAll(t, best, "3 systems 2 teams red/one leads, and the lead is real", "1 red/one Team red, 2026-03-01 09:30:00 UTC", "2 blue/one")
 	wantNone(t, best, "red/two")
 	wantAll(t, all, "1 tied red/two Team red, 2026-03-02 09:30:00 UTC", "3 blue/one")
-	wantAll(t, exported(t, CSV, board), "System,Rank,Status,Team,Rank among best,Role,Submitted,wer\n",
-		"red/two,1,complete,red,,,2026-03-02T09:30:00Z,0.00\nblue/one,3,complete,blue,2,,2026-03-03T09:30:00Z,75.00\n")
+	wantAll(t, exported(t, CSV, board), "System,Rank,Status,Team,Rank among best,Submitted,wer\n",
+		"red/two,1,complete,red,,2026-03-02T09:30:00Z,0.00\nblue/one,3,complete,blue,2,2026-03-03T09:30:00Z,75.00\n")
 }
 
 func TestOutliersLeaveTheAxis(t *testing.T) {
@@ -129,9 +129,9 @@ func TestTheGridShadesByScoreAndNamesWeakParts(t *testing.T) {
 			"easy": placed(i+1, score("chrf", values[0])), "hard": placed(i+1, score("chrf", values[1])),
 		}})
 	}
-	wantAll(t, written(LeaderboardPage, l), `class="shade s10 first" title="Rank 1: 90.00 "`, `class="shade s7 weak" title="Rank 2: 67.00 "`,
-		`class="shade s3 weak" title="Rank 3: 31.00 "`, `class="shade s3 first" title="Rank 1: 31.00 "`,
-		`<a href="#ranked-2"><bdi dir="ltr">b</bdi></a><small>Weakest: easy</small>`, `<tr id="ranked-2"`)
+	wantAll(t, written(LeaderboardPage, l), `class="shade s10 first" title="Rank 1: 90.00 "`, `class="shade s7" title="Rank 2: 67.00 "`,
+		`class="shade s3 weak" title="Rank 3: 31.00 "`, `class="shade s3 first weak" title="Rank 1: 31.00 "`,
+		`<a href="#ranked-2"><bdi dir="ltr">b</bdi></a><small>Weakest: hard</small>`, `<tr id="ranked-2"`)
 }
 
 func TestABlindLeaderboardListsFilesAndNoScores(t *testing.T) {

@@ -20,6 +20,8 @@ type Site struct {
 	// under it, named by its row. Every link to these has the parameters in Keep.
 	Segments string
 	Keep     url.Values
+	// Compared holds the Segments of the two systems that a comparison is about.
+	Compared [2]string
 }
 
 // listURL leads to the segments that a query chooses.

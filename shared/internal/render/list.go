@@ -51,9 +51,8 @@ func (s *Site) subject(kind string, systems []*eval.Evaluation, spec string) (su
 
 type listPage struct {
 	subject
-	Method     string
-	Characters bool
-	Form       Form
+	Method method
+	Form   Form
 	// Pinned describes the conditions that the form does not show.
 	Pinned   []Link
 	Summary  string
@@ -74,7 +73,7 @@ func (s *Site) List(ctx context.Context, w io.Writer, systems []*eval.Evaluation
 		return err
 	}
 	v := about.parts[0][0]
-	p := listPage{subject: about, Method: methodText(v), Characters: v.Characters, Form: about.form(q), Pinned: s.pinned(q)}
+	p := listPage{subject: about, Method: methodOf(v), Form: about.form(q), Pinned: s.pinned(q)}
 	pages := max(1, (len(list.Places)+segmentsPerPage-1)/segmentsPerPage)
 	page = min(max(page, 1), pages)
 	from, to := (page-1)*segmentsPerPage, min(page*segmentsPerPage, len(list.Places))
@@ -197,8 +196,7 @@ type Output struct {
 
 type segmentPage struct {
 	subject
-	Method     string
-	Characters bool
+	Method method
 	// Neighbours lead to the rows before and after, and Metrics to this row under other metrics.
 	Neighbours, Metrics []Link
 	// The page has an Example or, for two systems, a Lead.
@@ -224,7 +222,7 @@ func (s *Site) Segment(ctx context.Context, w io.Writer, systems []*eval.Evaluat
 		return problem.Errorf(problem.NotFound, "there is no row %d here; the list of segments links to every row of every part", row)
 	}
 	v := about.parts[at][0]
-	p := segmentPage{subject: about, Method: methodText(v), Characters: v.Characters}
+	p := segmentPage{subject: about, Method: methodOf(v)}
 	for _, field := range slices.Sorted(maps.Keys(v.Part.Groups)) {
 		p.Facts = append(p.Facts, safeName(field)+": "+groupName(v.Part.Corpus.Fields[field][i]))
 	}

@@ -32,7 +32,7 @@ type partGrid struct {
 
 type gridRow struct {
 	Link
-	// Weakest names the parts where the system is furthest behind the best.
+	// Weakest names the parts where the system does worst against the median of all systems.
 	Weakest string
 	Cells   []gridCell
 }
@@ -98,29 +98,30 @@ func newPartGrid(l *eval.Leaderboard, halved halvings, urlOf func(system string)
 		c.Name = safeName(c.Name)
 		return c
 	})
-	best, low, high := slices.Repeat([]float64{math.Inf(-1)}, len(columns.Items)), math.Inf(1), math.Inf(-1)
+	usual, low, high := make([]float64, len(columns.Items)), math.Inf(1), math.Inf(-1)
 	for i, c := range columns.Items {
-		for _, s := range systems {
-			if merit := c.merit(s); !math.IsNaN(merit) {
-				best[i], low, high = max(best[i], merit), min(low, merit), max(high, merit)
-			}
+		if merits := slices.DeleteFunc(shownOf(systems, 0, c.merit), math.IsNaN); len(merits) > 0 {
+			slices.Sort(merits)
+			usual[i], low, high = (merits[(len(merits)-1)/2]+merits[len(merits)/2])/2, min(low, merits[0]), max(high, merits[len(merits)-1])
 		}
 	}
 	low = min(max(low, -1), high) // an error rate far past 100 would give all the others one shade
 	g := &partGrid{Upright: len(columns.Items) > 6, Columns: columns, Worst: percent(math.Abs(low)), Best: percent(math.Abs(high))}
 	g.Rows = firstOf(systems, halved.limit(maxGridSystems), func(s eval.Standing) gridRow {
 		row := gridRow{Link: Link{safeName(s.System), urlOf(s.System)}}
-		var behind []int
+		var scored []int
 		for i, c := range columns.Items {
 			cell := newGridCell(c, s, low, high)
-			if row.Cells = append(row.Cells, cell); !c.Mean && cell.Shade > 0 && !cell.Leads {
-				behind = append(behind, i)
+			if row.Cells = append(row.Cells, cell); !c.Mean && cell.Shade > 0 {
+				scored = append(scored, i)
 			}
 		}
-		gap := func(i int) float64 { return best[i] - columns.Items[i].merit(s) }
-		slices.SortStableFunc(behind, func(i, j int) int { return cmp.Compare(gap(j), gap(i)) })
+		slices.SortStableFunc(scored, func(i, j int) int {
+			a, b := columns.Items[i].merit(s), columns.Items[j].merit(s)
+			return cmp.Or(cmp.Compare(a-usual[i], b-usual[j]), cmp.Compare(a, b))
+		})
 		var names []string
-		for _, i := range behind[:min(len(behind), maxWeakest, len(parts)/2)] {
+		for _, i := range scored[:min(maxWeakest, len(scored)/2)] {
 			names, row.Cells[i].Weak = append(names, leftToRight(columns.Items[i].Name)), true
 		}
 		row.Weakest = strings.Join(names, ", ")

@@ -65,7 +65,7 @@ func newReport(e *eval.Evaluation, spec string, q quoter) report {
 			checks: q.newCheckCounts(part.Checks, part.Name, v), errors: newErrorSection(v, q, len(parts)),
 			histograms: []histogram{newHistogram(v, q.site)},
 		}
-		if i := slices.IndexFunc(part.Columns, func(c eval.Column) bool { return c.Spec != v.Spec }); i >= 0 {
+		if i := slices.IndexFunc(part.Columns, func(c eval.Column) bool { return c.Metric.Name() != v.Metric.Name() }); i >= 0 {
 			a.histograms = append(a.histograms, newHistogram(analysis.NewView(part, part.Columns[i].Spec), q.site))
 		}
 		if q.site != nil {

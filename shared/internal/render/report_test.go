@@ -188,8 +188,8 @@ func TestPagesOfABenchmarkInParts(t *testing.T) {
 	wantAll(t, words(report), "Each score is the unweighted mean over 2 parts", "north (1 part) 12 25.00", "Part ta language ta 12 segments", "wer:norm=vistaar:lang=ta")
 	wantAll(t, report, `<a href="#ta-part">`, `id="ta-part"`, `id="ta-row-1"`, `<div class="alignment" lang="ta"`, `<div class="alignment" lang="hi"`)
 	wantAll(t, words(written(Page, systems[2])), "There are no predictions for ta.")
-	wantAll(t, words(written(LeaderboardPage, rank(t, systems))), "Ranked by mean wer", "System Mean north (mean) hi ta good 37.5 25.0 25.0 50.0",
-		"partial Weakest: hi – 75.0 75.0 –", "ranked only in the parts that it has")
+	wantAll(t, words(written(LeaderboardPage, rank(t, systems))), "Ranked by mean wer", "System Mean north (mean) hi ta good Weakest: ta 37.5 25.0 25.0 50.0",
+		"partial – 75.0 75.0 –", "ranked only in the parts that it has")
 	wantAll(t, words(comparisonOf(t, systems[1:])), "2 parts 24 segments", "no overall score that can be tested",
 		"hi 12 25.00 [25.00, 25.00] 75.00 [75.00, 75.00] A by 50.00 p = 0.00", "hi Row 1 A gains 4.167 in this part")
 

@@ -29,7 +29,7 @@ func AlignedRows(w io.Writer, e *eval.Evaluation, rows []string, width int, colo
 			chosen, found[item] = append(chosen, own...), found[item] || own != nil
 		}
 		if chosen != nil {
-			blocks = append(blocks, partHeading(part.Name), methodText(v)+"\n"+terminalLegend)
+			blocks = append(blocks, partHeading(part.Name), methodOf(v).Text+"\n"+terminalLegend)
 		}
 		for _, i := range chosen {
 			blocks = append(blocks, t.example(q.example(v, i), v.Characters))

@@ -148,7 +148,9 @@ func (q *quoter) output(v *analysis.View, s metrics.Segment, score float64) outp
 	if !ok {
 		o.Note = "This segment is too long to align here. Its score counts all of it."
 	}
-	o.Errors = countOps(found...).String()
+	if o.Errors = countOps(found...).String(); o.Errors == "" && len(o.Tables.Items) > 0 && !v.Counted {
+		found = nil // the errors are in the tables
+	}
 	o.Alignments = firstOf(found, q.room.limit(maxSpeakers), func(a analysis.Alignment) alignment {
 		shown := alignment{Text: o.Text, Columns: columnsOf(a, v.Spaceless)}
 		if a.Speakers != nil {
@@ -174,19 +176,26 @@ func countOps(alignments ...analysis.Alignment) (counts opCounts) {
 	return counts
 }
 
-// methodText says how a view's alignments relate to its score.
-func methodText(v *analysis.View) string {
-	unit := "word"
+// method says how a view's alignments relate to its score, and which signs they may have.
+type method struct {
+	Text                 string
+	Characters, Forgives bool
+}
+
+func methodOf(v *analysis.View) method {
+	m, unit := method{Characters: v.Characters, Forgives: v.Forgives()}, "word"
 	if v.Characters {
 		unit = "character"
 	}
-	if name := v.Metric.Name(); name == "bwer" || name == "uwer" {
-		return "These are all the word edits. Of these, bwer counts those of keywords, and uwer the others."
+	switch name := v.Metric.Name(); {
+	case name == "bwer" || name == "uwer":
+		m.Text = "These are all the word edits. Of these, bwer counts those of keywords, and uwer the others."
+	case v.Counted:
+		m.Text = fmt.Sprintf("These are the %s edits that %s counted, on the text as it compared it.", unit, safeName(v.Spec))
+	default:
+		m.Text = fmt.Sprintf("%s does not count these %s edits. They only show where a prediction and its closest reference differ.", safeName(v.Spec), unit)
 	}
-	if v.Counted {
-		return fmt.Sprintf("These are the %s edits that %s counted, on the text as it compared it.", unit, safeName(v.Spec))
-	}
-	return fmt.Sprintf("%s does not count these %s edits. They only show where a prediction and its closest reference differ.", safeName(v.Spec), unit)
+	return m
 }
 
 // escapeID makes a name safe in an element's id and in a link to it.

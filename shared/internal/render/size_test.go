@@ -133,3 +133,17 @@ func BenchmarkReport(b *testing.B) {
 		})
 	}
 }
+
+func TestOneRecordingOfManySpeakersFitsAPage(t *testing.T) {
+	var reference, prediction []metrics.Turn
+	for i := range 2 * maxSpeakers {
+		name, at := fmt.Sprint(i), float64(i)
+		reference = append(reference, turn(name, strings.Repeat(swelling(50)+" ", maxColumns), at, at+1))
+		prediction = append(prediction, turn(name, strings.Repeat(swelling(2000)+" ", 20), at, at+1))
+	}
+	for i := range prediction[:maxSpeakers] {
+		prediction[i].Text = strings.Repeat(strings.Repeat("\x01", 49)+" ", maxColumns)
+	}
+	page := written(Page, evaluate(t, "asr", "en", recording(reference, prediction), "cpwer"))
+	wantSmall(t, page, `class="timeline"`, "Left out: 20 more speakers")
+}

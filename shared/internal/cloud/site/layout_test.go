@@ -163,14 +163,14 @@ func testLargeGrid(t *testing.T, b *browsertest.Browser, s server) {
 	}
 	b.Open(s.S3URL + "/tula/leaderboards/large.html")
 	b.Want("every score is there", `all('.grid td').filter(c => +c.textContent).length == 30 * 45`)
-	b.Want("each system has one row, with a link and its weakest parts", `all('.grid tbody tr').length == 30 && all('.grid th a').length == 30 && all('.grid th small').length == 29`)
+	b.Want("each system has one row, with a link and its weakest parts", `all('.grid tbody tr').length == 30 && all('.grid th a').length == 30 && all('.grid th small').length == 30`)
 	b.Want("the type can be read", `parseFloat(getComputedStyle(all('.grid td')[0]).fontSize) >= 12`)
 	b.Want("there are ten shades", `new Set(all('.grid td').map(c => getComputedStyle(c).backgroundColor)).size == 10`)
 	for _, width := range []int64{browsertest.Desktop, browsertest.Phone} {
 		b.Resize(width, 600)
 		b.Want("the grid scrolls, and its headings and names stay", `(grid => (grid.scrollIntoView(), grid.scrollTo(400, 300),
 			grid.scrollLeft == 400 && grid.scrollTop == 300 && document.documentElement.scrollWidth <= innerWidth &&
-			Math.abs(box(all('.grid tbody th')[20]).left - box(grid).left) < 2 && Math.abs(box(all('.grid thead th')[20]).top - box(grid).top) < 2))(all('.grid')[0])`)
+			(at => at(all('.grid tbody th')[20]).left == at(grid).left && at(all('.grid thead th')[20]).top == at(grid).top)(e => e.getBoundingClientRect())))(all('.grid')[0])`)
 	}
 	b.Want("there is a way back to the top", `(top => top.top > 0 && top.bottom < innerHeight)(box(all('a[href="#top"]')[0]))`)
 }

@@ -69,7 +69,8 @@ func (s *site) compare(r request) error {
 	}
 	var systems []*eval.Evaluation
 	var reports []render.Link
-	for _, name := range names {
+	for i, name := range names {
+		links.Compared[i] = reportURL(r.b, name) + segmentsPath
 		e, err := s.evaluation(ctx, r.b, name)
 		if err != nil {
 			return err
@@ -120,15 +121,15 @@ func (s *site) outputs(ctx context.Context, b bucket.Benchmark, q analysis.Query
 		}
 		group.Go(func() error {
 			file, _ := b.Submission(system.System)
-			texts, err := s.Texts(ctx, file)
+			parts, err := s.texts(ctx, file)
 			if problem.As(err) != nil || isWaiting(err) {
 				return nil // it has just been deleted or replaced
 			}
 			if err != nil {
 				return err
 			}
-			for _, part := range texts.Parts {
-				if part.Name == q.Part && part.Corpus != nil && row >= 1 && row <= len(part.Corpus.Segments) {
+			for _, part := range parts {
+				if part.Name == q.Part && row >= 1 && row <= len(part.Corpus.Segments) {
 					all[i].Name, all[i].Segment = system.System, part.Corpus.Segments[row-1]
 					all[i].URL = reportURL(b, system.System) + segmentsPath + "/" + strconv.Itoa(row) + "?" + analysis.Query{Part: q.Part, Metric: q.Metric}.Values().Encode()
 				}
@@ -140,29 +141,45 @@ func (s *site) outputs(ctx context.Context, b bucket.Benchmark, q analysis.Query
 	return slices.DeleteFunc(all, func(o render.Output) bool { return o.Name == "" }), err
 }
 
+// texts returns a system's parts with their segments, but not measured.
+func (s *site) texts(ctx context.Context, file bucket.Submission) ([]*eval.Part, error) {
+	stored, err := s.Result(ctx, file, problem.Maintainer)
+	if err != nil {
+		return nil, err
+	}
+	return s.cache.get(file.PredictionsKey(), stored.Version, func() (parts []*eval.Part, err error) {
+		system, err := s.Texts(ctx, file)
+		for _, part := range system.Parts {
+			if part.Corpus != nil {
+				parts = append(parts, &eval.Part{Name: part.Name, Corpus: part.Corpus})
+			}
+		}
+		return parts, err
+	})
+}
+
 // evaluation returns a system's current result with its text. A result that has no scores has no parts.
-func (s *site) evaluation(ctx context.Context, b bucket.Benchmark, system string) (e *eval.Evaluation, err error) {
+func (s *site) evaluation(ctx context.Context, b bucket.Benchmark, system string) (*eval.Evaluation, error) {
 	file, err := submissionOf(b, system)
 	if err != nil {
 		return nil, err
 	}
-	err = await(ctx, func() error {
+	e := &eval.Evaluation{}
+	return e, await(ctx, func() error {
 		stored, err := s.Result(ctx, file, problem.Maintainer)
-		if err != nil {
+		if e.Result = stored.Result; err != nil || e.Result.Segments == 0 {
 			return err
 		}
-		if e = s.cache.get(file.PredictionsKey(), stored.Version); e != nil {
-			return nil
-		}
-		if e = (&eval.Evaluation{Result: stored.Result}); stored.Result.Segments == 0 {
-			return nil
-		}
-		read, err := s.EvaluationWithText(ctx, file)
-		if err == nil {
-			e.Parts, e.Columns = read.Parts, read.Columns
-			s.cache.put(file.PredictionsKey(), stored.Version, e)
+		e.Parts, err = s.cache.get(file.RowsKey(), stored.Version, func() ([]*eval.Part, error) {
+			read, err := s.EvaluationWithText(ctx, file)
+			if err != nil {
+				return nil, err
+			}
+			return read.Parts, nil
+		})
+		for _, part := range e.Parts {
+			e.Columns = append(e.Columns, part.Columns...)
 		}
 		return err
 	})
-	return e, err
 }
