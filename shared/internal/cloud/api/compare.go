@@ -19,15 +19,9 @@ type compareInput struct {
 
 func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Comparison], error) {
 	const cure = "compare fewer systems at once, or use `tula compare`"
-	systems, running, err := in.evaluations(ctx, s.Evaluation, slices.Concat([]string{in.Baseline}, in.Systems))
+	systems, running, err := in.evaluations(ctx, s.published, slices.Concat([]string{in.Baseline}, in.Systems))
 	if err != nil {
 		return waitOr[eval.Comparison](outOfTime(err, cure))
-	}
-	// This is read last, so that a benchmark which became blind in the meantime is seen to be.
-	if now, err := s.Settings(ctx, bucket.Benchmark{Task: string(in.Task), Name: in.Benchmark}); err != nil {
-		return nil, err
-	} else if now.Blind {
-		return nil, problem.Errorf(problem.Forbidden, "the benchmark is blind, and submitters may call this route; a maintainer can read compare/diff and scores")
 	}
 	comparison, err := eval.Compare(ctx, systems...)
 	switch {
@@ -36,9 +30,22 @@ func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Co
 	case err != nil:
 		return nil, outOfTime(err, cure)
 	case running:
-		return ready[eval.Comparison](comparison.For(problem.Submitter).JSON()).unfinished(), nil
+		return ready[eval.Comparison](comparison.JSON()).unfinished(), nil
 	}
-	return ready[eval.Comparison](comparison.For(problem.Submitter).JSON()), nil
+	return ready[eval.Comparison](comparison.JSON()), nil
+}
+
+// published reads a system in a submitter's wording, because submitters may compare systems.
+func (s *server) published(ctx context.Context, file bucket.Submission) (*eval.Evaluation, error) {
+	e, err := s.Evaluation(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	view, err := s.Result(ctx, file, problem.Submitter)
+	if e.Result = view.Result; err == nil && e.Result.Blind {
+		return nil, problem.Errorf(problem.Forbidden, "the benchmark is blind, and submitters may call this route; a maintainer can read compare/diff and scores")
+	}
+	return e, err
 }
 
 type diffInput struct {

@@ -65,7 +65,7 @@ func (m member) result(ctx context.Context, file bucket.Submission) (*answer[eva
 	if err != nil {
 		return waitOr[eval.Result](err)
 	}
-	return m.server.showResult(ctx, result.Status, result.JSON(), file.ResultKey())
+	return m.server.showResult(ctx, result, file.ResultKey())
 }
 
 func (m member) leaderboard(ctx context.Context, b bucket.Benchmark, v LeaderboardView) (*answer[eval.Leaderboard], error) {

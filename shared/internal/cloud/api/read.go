@@ -31,12 +31,12 @@ func (s *server) resultFor(ctx context.Context, file bucket.Submission, reader p
 	if err != nil {
 		return waitOr[eval.Result](err)
 	}
-	return s.showResult(ctx, stored.Result.Status, stored.JSON, stored.Key)
+	return s.showResult(ctx, stored.Result, stored.Key)
 }
 
-func (s *server) showResult(ctx context.Context, status eval.Status, data []byte, key string) (*answer[eval.Result], error) {
-	switch out := ready[eval.Result](data); {
-	case status != eval.Running:
+func (s *server) showResult(ctx context.Context, result *eval.Result, key string) (*answer[eval.Result], error) {
+	switch out := ready[eval.Result](result.JSON()); {
+	case result.Status != eval.Running:
 		return out.orLink(ctx, s, key)
 	case len(out.Body) > maxBody: // a redirect would end in a 200, which clients take as final
 		return wait[eval.Result](), nil

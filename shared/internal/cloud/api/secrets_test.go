@@ -36,7 +36,7 @@ func TestNoOpenRouteQuotesAReference(t *testing.T) {
 	}
 	r.store("references/asr/b/ref.jsonl", references.String())
 	r.store("references/asr/b/benchmark.json", `{"id_field": "key"}`)
-	rows := strings.Repeat("sentence\n", 25) + "\n\n\n" + strings.Repeat("sentence ", 90) + "\nsentence\n"
+	rows := strings.Repeat("sentence\n\n"+strings.Repeat("sentence ", 90)+"\n", 10)
 	for name, text := range map[string]string{"warned.txt": rows, "other.txt": "x" + rows, "ids.jsonl": `{"key": "1", "prediction": "a"}`} {
 		r.store("predictions/asr/b/red/"+name, text)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/contest"
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
 
@@ -67,7 +68,7 @@ func checkBurst(s served, systems []int) {
 			return eval.ReadRows(strings.NewReader(string(rows)))
 		}})
 	}
-	want, err := eval.Rank(s.t.Context(), "asr", "burst", entries)
+	want, err := eval.Ranking{Task: "asr", Benchmark: "burst", Rules: (&contest.Rules{}).Shown()}.Rank(s.t.Context(), entries)
 	if err != nil {
 		s.t.Fatal(err)
 	}

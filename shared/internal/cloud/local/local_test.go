@@ -115,7 +115,7 @@ func TestUploadsCopiesAndDeletionsSetOffEvents(t *testing.T) {
 	}
 	s.remove(first)
 	s.remove(second)
-	if left := s.keys(""); len(left) != 1 {
+	if left := s.keys(""); len(left) != 2 { // the references and the rules
 		t.Errorf("left behind: %q", left)
 	}
 }

@@ -6,9 +6,11 @@
 package portal
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 
@@ -73,8 +75,25 @@ func (p *portal) serveRoute(w http.ResponseWriter, r *http.Request, routes http.
 		w.Header().Set("Content-Type", bucket.JSON)
 		_ = json.NewEncoder(w).Encode(map[string]string{"team": team.Name}) // it fails only if the client has gone
 	default:
-		routes.ServeHTTP(w, r.WithContext(api.WithMember(r.Context(), p.service.For(team))))
+		r = r.WithContext(api.WithMember(r.Context(), p.service.For(team)))
+		if r.Method == http.MethodPut {
+			// The body is read before the turn is taken, so that a slow sender holds up nobody.
+			body, err := io.ReadAll(io.LimitReader(r.Body, service.PieceBytes+1))
+			if err != nil {
+				api.Refuse(w, errCutShort)
+				return
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			defer p.takeTurn()()
+		}
+		routes.ServeHTTP(w, r)
 	}
+}
+
+// takeTurn waits for room in p.uploads, and returns the function that frees it.
+func (p *portal) takeTurn() (done func()) {
+	p.uploads <- struct{}{}
+	return func() { <-p.uploads }
 }
 
 // explain logs a transient error, in words that hold none of a request.

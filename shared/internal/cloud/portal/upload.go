@@ -41,14 +41,9 @@ func (p *portal) submit(v *visit) error {
 		return errCutShort
 	}
 	defer v.MultipartForm.RemoveAll() //nolint:errcheck // the system clears its temporary files too
+	defer p.takeTurn()()
 	ctx, cancel := v.work()
 	defer cancel()
-	select {
-	case p.uploads <- struct{}{}:
-		defer func() { <-p.uploads }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 	var file service.File
 	if pieces := strings.Fields(v.PostFormValue("pieces")); len(pieces) > 0 {
 		file.Name = v.PostFormValue("name")
