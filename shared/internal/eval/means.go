@@ -98,7 +98,7 @@ func (r *Result) warnOfParts(specs []string) {
 	for _, spec := range specs {
 		lacking := slices.DeleteFunc(r.PartNames(), func(name string) bool { return r.Parts[name].Error != nil || r.Parts[name].Scores.Find(spec) != nil })
 		if len(lacking) > 0 && !slices.Contains(r.Pending, spec) {
-			r.warn(problem.Warnf(problem.UndefinedScore, "%s has no mean, because the recipe leaves it out for the language of %s", spec, someOf(lacking)))
+			r.warn(problem.Warnf(problem.UndefinedScore, "%s has no mean, because the recipe leaves it out for the language or the files of %s", spec, someOf(lacking)))
 		}
 	}
 }

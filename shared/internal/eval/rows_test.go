@@ -91,10 +91,10 @@ func TestALostConnectionIsNotDamage(t *testing.T) {
 }
 
 func FuzzReadRows(f *testing.F) {
-	f.Add("wer", int64(4), int64(1), packNumbers(1, 2, 3, 4))
-	f.Add("bertscore", int64(0), int64(-1), []byte{0xff})
-	f.Fuzz(func(t *testing.T, signature string, width, length int64, payload []byte) {
-		file := framed(packNumbers(1, 1), nil, []byte(signature), packNumbers(width, length), payload)
+	f.Add("wer", int64(4), int64(1), packNumbers(1, 2, 3, 4), packNumbers(0))
+	f.Add("bertscore", int64(0), int64(-1), []byte{0xff}, []byte{})
+	f.Fuzz(func(t *testing.T, signature string, width, length int64, payload, units []byte) {
+		file := framed(packNumbers(rowsFormat, 1), nil, units, nil, []byte(signature), packNumbers(width, length), payload)
 		columns, err := ReadRows(bytes.NewReader(file))
 		if err != nil {
 			if !errors.Is(err, ErrBadRows) {
@@ -103,7 +103,7 @@ func FuzzReadRows(f *testing.F) {
 			return
 		}
 		rows := columns[0].Rows
-		columns[0].Metric.Value(rows.Sum())
+		columns[0].Metric.Value(rows.ByUnit(columns[0].Units).Sum())
 		if int64(rows.Len()) != length {
 			t.Errorf("got %d rows, want %d", rows.Len(), length)
 		}

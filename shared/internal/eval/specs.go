@@ -59,14 +59,10 @@ func (p *Plan) choose(part *partPlan, language string, more ...string) (chosen [
 		return nil, err
 	}
 	var specs []string
-	switch recipe, systems := p.recipe(part.settings), part.segments(); {
-	case recipe != "" && systems == nil:
-		specs, err = metrics.Recipe(recipe, p.opts.Task, language)
-	case recipe != "":
-		specs, err = metrics.RecipeFor(recipe, p.opts.Task, language, systems...)
-	}
-	if err != nil {
-		return nil, err
+	if recipe := p.recipe(part.settings); recipe != "" {
+		if specs, err = metrics.RecipeFor(recipe, p.opts.Task, language, part.segments()...); err != nil {
+			return nil, err
+		}
 	}
 	for _, spec := range slices.Concat(specs, part.settings.Metrics, more) {
 		if chosen, err = p.withSpec(chosen, spec, language); err != nil {

@@ -1,8 +1,8 @@
 package stats
 
 import (
+	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -31,7 +31,11 @@ func TestATableKeepsEveryNumber(t *testing.T) {
 func TestATableScoresAsItsRowsDo(t *testing.T) {
 	var segments []metrics.Segment
 	for _, pair := range [][2]string{{"a b c d e", "a b c d e"}, {"a b c d e f", "a x c d e"}, {"g h i", ""}, {"j k", "k j l m"}} {
-		segments = append(segments, metrics.Segment{References: pair[:1], Predictions: pair[1:]})
+		turns := func(text string) []metrics.Turn {
+			return []metrics.Turn{{Speaker: "s", Text: text, Span: metrics.Span{End: float64(len(text))}, Timed: true}}
+		}
+		conversation := &metrics.Conversation{Reference: turns(pair[0]), Prediction: turns(pair[1])}
+		segments = append(segments, metrics.Segment{References: pair[:1], Predictions: pair[1:], Conversation: conversation})
 	}
 	for _, info := range metrics.Describe().Metrics {
 		m, err := metrics.New(info.Name, "en")
@@ -45,7 +49,7 @@ func TestATableScoresAsItsRowsDo(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := TableOf(rows[0]).Score(m), m.Score(rows[0]); !reflect.DeepEqual(got, want) {
+		if got, want := TableOf(rows[0]).Score(m), m.Score(rows[0]); fmt.Sprint(got) != fmt.Sprint(want) { // a value may be NaN
 			t.Errorf("%s: got %+v, want %+v", info.Name, got, want)
 		}
 	}
