@@ -276,6 +276,15 @@ func (w *world) expectBenchmark(b bucket.Benchmark, entries []eval.Entry, want e
 	if err != nil {
 		return err
 	}
+	for _, entry := range entries {
+		if board = board.At(entry.Submitted); board.Rules.Closed {
+			break
+		}
+	}
+	// A later change of references closes it too, if the file is one that counts.
+	if stored, err := eval.ParseLeaderboard(w.objects[b.StandingsKey()].body); err == nil && stored.Rules.Closed {
+		board = board.At(w.now)
+	}
 	if want[b.StandingsKey()] = board.JSON(); rules.Settings.Blind {
 		board = board.Blinded()
 	}

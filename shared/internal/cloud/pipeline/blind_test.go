@@ -56,6 +56,9 @@ func TestABlindBenchmarkHidesAndPublishesWithoutScoringAgain(t *testing.T) {
 	own, err := r.Result(t.Context(), r.submission("red/a.txt"), problem.Maintainer)
 	r.must(err)
 	wantWER(t, own.Result.Scores, 2.0/11)
+	if e, err := r.Evaluation(t.Context(), r.submission("red/a.txt")); e != nil || problem.As(err) == nil {
+		t.Errorf("a submitter was given the rows: %v", err)
+	}
 	standings, err := r.Leaderboard(t.Context(), r.b, problem.Maintainer)
 	if r.must(err); !standings.Current || standings.Board.Systems[0].Rank == nil {
 		t.Errorf("the maintainers read %s", standings.JSON)
@@ -133,6 +136,9 @@ func TestABenchmarkThatWasBlindRanksEachTeamsPrimaryFile(t *testing.T) {
 	r.changed(late)
 	r.set(closes)
 	want("best.txt")
+	if !r.leaderboard().Rules.Closed {
+		t.Error("the published ranking does not say that the task is closed")
+	}
 	r.remove("red/best.txt")
 	want("later.txt")
 }

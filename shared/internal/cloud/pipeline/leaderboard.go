@@ -88,6 +88,7 @@ func (r *ranking) keepLeaderboard(ctx context.Context, forms []bucket.Object, s 
 	if err != nil {
 		return false, err
 	}
+	board = board.At(s.lastChange()) // nothing runs at the deadline, so it says "closed" from the next change on
 	shown := board
 	if rules.Settings.Blind {
 		shown = board.Blinded()

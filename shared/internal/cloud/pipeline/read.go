@@ -72,14 +72,18 @@ func (p *Pipeline) readOutput(ctx context.Context, key string, of Stored) ([]byt
 	return data, err
 }
 
-// Evaluation returns an upload's [Pipeline.Result] with its rows, for a comparison.
+// Evaluation returns an upload's [Pipeline.Result] for a submitter with its rows, for a
+// comparison. While the benchmark is blind, that is a [problem.Forbidden].
 func (p *Pipeline) Evaluation(ctx context.Context, s bucket.Submission) (*eval.Evaluation, error) {
-	stored, columns, err := p.readScored(ctx, s)
+	stored, columns, err := p.readScored(ctx, s, problem.Submitter)
+	if err == nil && stored.Result.Blind {
+		return nil, problem.Errorf(problem.Forbidden, "the benchmark is blind, so only its maintainers can compare systems; they can read compare/diff and scores")
+	}
 	return &eval.Evaluation{Result: stored.Result, Columns: columns}, err
 }
 
-func (p *Pipeline) readScored(ctx context.Context, s bucket.Submission) (Stored, []eval.Column, error) {
-	stored, err := p.Result(ctx, s, problem.Maintainer)
+func (p *Pipeline) readScored(ctx context.Context, s bucket.Submission, reader problem.Reader) (Stored, []eval.Column, error) {
+	stored, err := p.Result(ctx, s, reader)
 	if err != nil {
 		return Stored{}, nil, err
 	}
@@ -94,11 +98,11 @@ func (p *Pipeline) readScored(ctx context.Context, s bucket.Submission) (Stored,
 	return stored, columns, err
 }
 
-// EvaluationWithText is [Pipeline.Evaluation] with the segments' texts, for a page
+// EvaluationWithText is the maintainers' evaluation, with the segments' texts for a page
 // that quotes them. It reads the result's inputs and measures the lexical metrics
 // again. The rows of neural metrics are the stored ones.
 func (p *Pipeline) EvaluationWithText(ctx context.Context, s bucket.Submission) (*eval.Evaluation, error) {
-	stored, columns, err := p.readScored(ctx, s)
+	stored, columns, err := p.readScored(ctx, s, problem.Maintainer)
 	if err != nil {
 		return nil, err
 	}

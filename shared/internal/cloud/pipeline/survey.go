@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/contest"
@@ -115,10 +116,21 @@ func (s *survey) primaries(results []*eval.Result) map[string]string {
 	return keys
 }
 
+// lastChange is when the newest of the benchmark's files came.
+func (s *survey) lastChange() (last time.Time) {
+	for _, file := range s.references.files {
+		last = later(last, file.LastModified)
+	}
+	for _, u := range s.uploads {
+		last = later(last, u.predictions.LastModified)
+	}
+	return last
+}
+
 // fingerprint identifies all that the leaderboard must be made from.
 func (s *survey) fingerprint() string {
 	var lines strings.Builder
-	fmt.Fprintf(&lines, "%s %s", eval.Version, s.references.rules().JSON())
+	fmt.Fprintf(&lines, "%s %d %s", eval.Version, s.lastChange().Unix(), s.references.rules().JSON())
 	for _, u := range s.uploads {
 		fmt.Fprintf(&lines, "%q %d %v\n", u.System(), u.predictions.LastModified.Unix(), u.basis())
 	}
