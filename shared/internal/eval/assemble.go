@@ -74,6 +74,7 @@ func (a assembly) evaluation(ctx context.Context, lexical [][]stats.Table) (*Eva
 	if r.Outcome = r.Parts[""]; r.HasParts() {
 		a.sumUp(e.Parts)
 	}
+	r.Excluded += a.systems[a.system].Excluded
 	r.warn(a.systems[a.system].Warnings...)
 	return e, nil
 }

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,11 +75,12 @@ var usualName = sync.OnceValue(func() *regexp.Regexp {
 // its word. It keeps the usual names, and those of the benchmark and its parts.
 func (r *Result) publicInputs(in *Inputs) *Inputs {
 	name := func(file string) string {
-		base := path.Base(file)
-		if _, isPart := r.Parts[base]; isPart || base == r.Benchmark || usualName().MatchString(base) {
-			return file
+		for step := range strings.SplitSeq(file, "/") {
+			if _, isPart := r.Parts[step]; !isPart && step != r.Benchmark && !usualName().MatchString(step) {
+				return problem.Name(file, problem.Secret).String()
+			}
 		}
-		return problem.Name(file, problem.Secret).String()
+		return file
 	}
 	digests := func(files ...input.Digest) (shown []input.Digest) {
 		for _, file := range files {

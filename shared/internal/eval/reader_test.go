@@ -25,7 +25,7 @@ func marked(t *testing.T, partNames ...string) *Evaluation {
 	for _, name := range partNames {
 		c := someCorpus(1, 20, 0.2)
 		file := input.Digest{Name: "swordfish.gt.txt"}
-		c.References, c.Source, c.Resources = []input.Digest{file, {Name: "ref.txt"}}, &file, []input.Digest{file}
+		c.References, c.Source, c.Resources = []input.Digest{file, {Name: "ref.txt"}, {Name: "swordfish/ref.txt"}}, &file, []input.Digest{file}
 		c.Warnings = []problem.Warning{problem.Warnf(problem.SharedPreamble, "%s and %s", secret, own)}
 		part := benchmark.Part{Name: name, Settings: *s, Corpus: c}
 		if name == "broken" {
@@ -118,8 +118,9 @@ func TestALeaderboardSaysWhetherItIsClosed(t *testing.T) {
 func TestAResultCountsTheRowsThatSettingsChanged(t *testing.T) {
 	c := someCorpus(1, 20, 0.2)
 	c.Stripped, c.Extracted, c.Excluded = 3, 20, 4
-	r := must(ParseResult(inParts(t, asking("wer"), parts{"x": c, "y": c})[0].Result.JSON()))
-	if r.Changed != (Changed{6, 40}) || r.Excluded != 8 || r.Parts["y"].Changed != (Changed{3, 20}) {
+	system := benchmark.System{Parts: []benchmark.Part{{Name: "x", Corpus: c}, {Name: "y", Corpus: c}}, Excluded: 1}
+	r := must(ParseResult(must(Run(t.Context(), Options{Task: task.ASR}, system))[0].Result.JSON()))
+	if r.Changed != (Changed{6, 40}) || r.Excluded != 9 || r.Parts["y"].Changed != (Changed{3, 20}) {
 		t.Errorf("got %s", r.JSON())
 	}
 }
