@@ -16,7 +16,7 @@ func (in *source) parseDocument(read func(string) (document.Page, error)) (*Reco
 	if err := cmp.Or(in.checkEntities(), in.cover(document.Cost(in.text))); err != nil {
 		return nil, err
 	}
-	page, err := read(in.text)
+	page, err := read(withLF(in.text))
 	if err != nil {
 		return nil, problem.At(in.Name, err)
 	}

@@ -21,7 +21,7 @@ func (j *jsonTable) settleLayout(first object) {
 	// One setting serves all the systems of a benchmark, so a name that this file lacks is meant for another.
 	named := [...]string{Reference: j.names.Reference, Prediction: j.names.Prediction, Source: ""}[role]
 	isNamed := named != "" && (first.first(named) != "" || hasKey(fieldKey(named)))
-	ownKeys := [...][]string{Reference: referenceKeys, Prediction: predictionKeys, Source: nil}[role]
+	ownKeys := [...][]string{Reference: referenceKeys, Prediction: slices.Concat(predictionKeys, plainTextKeys), Source: nil}[role]
 	hasOwnField := slices.ContainsFunc(first, func(m member) bool {
 		return m.key != "text" && m.value != "[]" && !strings.HasPrefix(strings.TrimLeft(m.value, "[ \t\r\n"), "{") && slices.Contains(ownKeys, unnumbered(fieldKey(m.key)))
 	})

@@ -32,6 +32,11 @@ func Lines(name, text string) ([]string, error) {
 	return lines, nil
 }
 
+// withLF ends every line in LF, for formats in which CR is never text.
+func withLF(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n")
+}
+
 func checkLineEnds(name, text string) error {
 	if !strings.Contains(text, "\n") && strings.Contains(strings.TrimRight(text, "\r"), "\r") {
 		return message.Origin{Name: name, Unit: "line"}.Errorf(problem.BadFormat, 1, "the lines end in CR alone; save the file with LF or CRLF line ends")

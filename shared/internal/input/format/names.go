@@ -104,6 +104,8 @@ type FieldNames struct {
 	ID, Reference, Prediction string
 	// Others names the fields that make groups and parts.
 	Others []string
+	// oneRecording is set for a file of a folder, whose turns need not name their recording.
+	oneRecording bool
 }
 
 func (n FieldNames) all() []string {

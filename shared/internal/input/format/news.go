@@ -25,9 +25,7 @@ type newsTarget struct {
 
 // parseNEWS makes a row of each Name element.
 func parseNEWS(in *source) (*Records, error) {
-	if !strings.Contains(in.text, "SourceName") && !strings.Contains(in.text, "TargetName") {
-		return nil, in.unknownXML()
-	}
+	isNEWS := strings.Contains(in.text, "SourceName") || strings.Contains(in.text, "TargetName")
 	s := in.newRecords()
 	var name *newsName
 	line := 0
@@ -36,6 +34,8 @@ func parseNEWS(in *source) (*Records, error) {
 		case xml.StartElement:
 			var text string
 			switch tag := token.Name.Local; {
+			case !isNEWS:
+				err = x.skip()
 			case tag == "Name" && name == nil:
 				name, line = &newsName{ID: attribute(token, "ID")}, x.line()
 			case tag == "SourceName" && name != nil:
@@ -52,30 +52,18 @@ func parseNEWS(in *source) (*Records, error) {
 		}
 		return err
 	})
-	if err != nil {
+	if err != nil && mayBeXML(in) {
 		return nil, err
 	}
-	if s.Len == 0 {
-		return nil, in.unknownXML()
+	if err != nil || s.Len == 0 {
+		return nil, problem.Errorf(problem.BadFormat, "%s is not PAGE, ALTO, hOCR, a WMT test set or a NEWS transliteration file; "+
+			"export its text as JSON Lines, a table or plain lines", in.Name)
 	}
 	// The IDs stay only if they tell every Name apart. The source words can join the rows without them.
 	if _, _, repeated := FirstRepeat(s.IDs); repeated || slices.Contains(s.IDs, "") {
 		s.IDs = nil
 	}
 	return s, nil
-}
-
-func (in *source) unknownXML() error {
-	if err := in.walkXML("an element", func(x *xmlReader, token xml.Token) error {
-		if _, ok := token.(xml.StartElement); ok {
-			return x.skip()
-		}
-		return nil
-	}); err != nil && mayBeXML(in) {
-		return err
-	}
-	return problem.Errorf(problem.BadFormat, "%s is not PAGE, ALTO, hOCR, a WMT test set or a NEWS transliteration file; "+
-		"export its text as JSON Lines, a table or plain lines", in.Name)
 }
 
 func (s *Records) addName(line int, name newsName) error {

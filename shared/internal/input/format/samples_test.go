@@ -46,7 +46,7 @@ var samples = []sample{
 		{"start_time": ⟦"0"⟧, "end_time": ⟦"1"⟧, "alternatives": ⟦[{"content": "one"}, {"content": "won"}]⟧}]}}`, rules: []string{"first alternative", "full text"}},
 	{format: "json", want: "one two three", content: `{"results": [{"alternatives": [{"transcript": "one two"}]}, {"alternatives": [{"transcript": " three"}]}]}`},
 	{format: "json", want: "one two three", content: `{"segments": [{"text": " one two", "speaker": "A"}, {"text": " three", "speaker": "B"}]}`},
-	{format: "json", want: "one two|three", rules: []string{"`LINE`"}, content: `{"Blocks": [{"BlockType": ⟦"PAGE"⟧}, {"BlockType": ⟦"LINE"⟧, "Text": "one two"},
+	{format: "json", want: "one two|three", rules: []string{"`LINE`"}, content: `{"Blocks": [{"BlockType": ⟦"PAGE"⟧}, {"BlockType": "LINE", "Text": "one two"},
 		⟦{"BlockType": "WORD", "Text": "one"}⟧, {"BlockType": ⟦"PAGE"⟧}, {"BlockType": ⟦"WORD"⟧, "Text": "three"}]}`},
 	{format: "jsonl", content: `{"id": "u1", "hyp": "one two"}` + "\n" + `{"id": "u2", "hyp": "['three', 'four']"}` + "\n", want: "one two|['three', 'four']"},
 	{format: "csv", content: "⟦A title\nid,hyp⟧\nu1,\"one, two\"\nu2,three\n", want: "one, two|three", rules: []string{"Title rows"}},
@@ -80,6 +80,7 @@ var samples = []sample{
 		<TextLine><String><Glyph CONTENT="th"/><Glyph CONTENT="ree"/></String></TextLine></Novel></Page></Layout></alto>`},
 	{format: "hocr", want: "one two three", rules: []string{"rejected"}, content: `<html><head><title>⟦a page⟧</title></head><body><div class="ocr_page">
 		<span class="ocr_line"><span class="ocrx_word">one</span><novel>two</novel><del>⟦too⟧</del></span><p>three</p></div></body></html>`},
+	{format: "markdown", content: "# one\r\r- two\r", want: "one two"},
 	{format: "html", want: "one two three", rules: []string{"documents.md"},
 		content: `<html><head><title>⟦a page⟧</title></head><body><h1>one</h1><novel>two</novel><table><tr><td>three</td></tr></table></body></html>`},
 	{format: "markdown", content: "# one\n\n- **two** [three](⟦p.html⟧)\n\n| four |\n|---|\n| five |\n", want: "one two three four five"},

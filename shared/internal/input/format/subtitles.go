@@ -50,8 +50,7 @@ func parseSubtitles(in *source) (*Records, error) {
 // readCues splits SRT or WebVTT. A line is text of the last cue unless it is plainly
 // something else, so a stray blank line loses nothing.
 func (in *source) readCues() (cues []cue, err error) {
-	text := strings.ReplaceAll(strings.ReplaceAll(in.text, "\r\r\n", "\n"), "\r\n", "\n")
-	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+	lines := strings.Split(withLF(in.text), "\n")
 	isWebVTT := isVTT(in)
 	inBlock := false // A WebVTT block that holds no cue.
 	for i, raw := range lines {

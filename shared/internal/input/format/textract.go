@@ -77,9 +77,9 @@ func (d *textract) addBlock(block object, line int) error {
 				d.has[child] = false
 			}
 		}
-	case kind != "LINE" && kind != "WORD":
-	case !strings.HasPrefix(text, `"`) || hasHalfPair(text):
-		return d.in.origin.Errorf(problem.BadFormat, line, "a %s block has no Text that can be read; keep the file as Textract wrote it", kind)
+	case kind == "QUERY_RESULT", kind != "LINE" && kind != "WORD" && isNull(text): // Tables, forms and answers repeat the lines.
+	case kind != "LINE" && kind != "WORD", !strings.HasPrefix(text, `"`) || hasHalfPair(text):
+		return d.in.origin.Errorf(problem.BadFormat, line, "a block is not a LINE or a WORD with a Text; keep the file as Textract wrote it")
 	case kind == "LINE":
 		d.lines[d.page-1].addLine(jsonString(text))
 	default:

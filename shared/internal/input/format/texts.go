@@ -100,14 +100,15 @@ func (t *table) namedRecords(r Role, texts []*column, names FieldNames) (*Record
 	}
 	turns, hasTurns := t.findTurns(names)
 	id, err := t.idColumn(names, texts)
-	if err == nil && id != nil && (!hasTurns || id != turns.recording) {
+	s.Turns = hasTurns && (s.NoWords || texts[0].key == wordsKey)
+	isRecording := id != nil && hasTurns && (s.Turns || names.oneRecording && turns.hasTimes() || turns.namesNoTurn(id))
+	if err == nil && id != nil && !isRecording {
 		err = t.readIDs(s, id)
 	}
 	if err != nil || r == Source {
 		return s, err
 	}
 	if hasTurns {
-		s.Turns = s.NoWords || texts[0].key == wordsKey
 		err = t.readSpans(s, turns)
 	}
 	if err == nil && r == Reference {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/input/message"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -22,12 +23,24 @@ func (t *table) findTurns(names FieldNames) (c turnColumns, ok bool) {
 	}
 	c = turnColumns{find(recordingKeys...), find("channel"), find(speakerKeys...), find(startKeys...), find(endKeys...), find("duration")}
 	// Where turns have times, the name of the audio file may stand for the recording.
-	if file := find(audioKeys...); c.recording == nil && c.speaker != nil && c.hasTimes() && c.start.key != "offset" && file != nil {
-		if _, _, repeats := FirstRepeat(file.cells); repeats {
-			c.recording = file
-		}
+	if file := find(audioKeys...); c.recording == nil && c.speaker != nil && c.hasTimes() && c.start.key != "offset" && repeats(file) {
+		c.recording = file
 	}
-	return c, names.ID != NoIDField && c.recording != nil && (c.speaker != nil || find(wordsKey) != nil && find(referenceKeys...) == nil)
+	isSegLST := c.recording != nil && find(wordsKey) != nil && find(referenceKeys...) == nil
+	return c, names.ID != NoIDField && (isSegLST || c.speaker != nil && (c.recording != nil || names.oneRecording))
+}
+
+func repeats(c *column) bool {
+	if c == nil {
+		return false
+	}
+	_, _, found := FirstRepeat(c.cells)
+	return found
+}
+
+// namesNoTurn reports whether a column that has a name for ids names the turns' recording, and not each turn.
+func (c turnColumns) namesNoTurn(id *column) bool {
+	return id == c.recording || slices.Contains(audioKeys, id.key) && (c.start == nil || c.start.key != "offset") && repeats(id)
 }
 
 // turnTexts returns the words of a table of turns that has no field with a usual name for its role.
@@ -63,6 +76,7 @@ func (t *table) readSpans(s *Records, c turnColumns) error {
 	}
 	recordings, channels, speakers := values(c.recording), values(c.channel), values(c.speaker)
 	starts, ends, durations := values(c.start), values(c.end), values(c.duration)
+	const orByPosition = ". If the rows are segments and not turns, set " + message.IDField + " to none"
 	spans := make([]Span, s.Len)
 	for row := range spans {
 		start, hasStart := parseSeconds(starts[row])
@@ -74,10 +88,10 @@ func (t *table) readSpans(s *Records, c turnColumns) error {
 		switch {
 		case s.IDs != nil && recordings[row] == "":
 			return nil
-		case recordings[row] == "":
-			return s.ErrorAt(problem.BadFormat, row, "the turn has no recording; give every row one")
+		case c.recording != nil && recordings[row] == "":
+			return s.ErrorAt(problem.BadFormat, row, "the turn has no recording; give every row one%s", orByPosition)
 		case s.IDs == nil && !timed && (starts[row] != "" && !hasStart || ends[row] != "" && (!hasEnd || hasStart)):
-			return s.ErrorAt(problem.BadFormat, row, "the turn's times are not valid; give the start and then the end, in seconds or as 00:01:02.5")
+			return s.ErrorAt(problem.BadFormat, row, "the turn's times are not valid; give the start and then the end, in seconds or as 00:01:02.5%s", orByPosition)
 		}
 		spans[row] = Span{Recording: recordings[row], Channel: channels[row], Speaker: speakers[row], Start: start, End: end, Timed: timed}
 	}
