@@ -86,10 +86,14 @@ def test_a_line_break_stays_inside_its_text(space):
 @pytest.mark.parametrize("text", ["utt-1 a b", "1 a b", "utt-1\ta b", "a b (utt-1)", 'b, "a", c'])
 def test_text_that_looks_like_ids_or_cells_is_text(text):
     references = [text.replace("1", str(i)) for i in range(10)]
-    assert wer(references, [r.replace("a", "x") for r in references]) == pytest.approx(1 / 3)
+    assert wer(references, [r.replace("a", "x") for r in references], guard=False) == pytest.approx(1 / 3)
 
 
-def test_printed_lists_are_refused():
+def test_ids_and_printed_lists_are_refused():
+    assert (
+        refusal(*([f"utt-{i} {text}" for i, text in enumerate(t)] for t in (REFERENCES, PREDICTIONS))).code
+        == "bad_format"
+    )
     assert refusal(REFERENCES, [str([p]) for p in PREDICTIONS]).code == "bad_format"
 
 
@@ -169,8 +173,7 @@ def test_several_references_belong_to_their_segment():
     assert "zip(*references)" in refusal([REFERENCES], PREDICTIONS).message
     with pytest.warns(tula.TulaWarning, match=r"zip\(\*references\)"):
         assert wer([["a b", "c d"], ["e f", "g h"]], ["c d", "e x"]) == 1 / 4
-    with pytest.warns(tula.TulaWarning, match="tokens"):
-        wer([r.split() for r in REFERENCES], PREDICTIONS)
+    assert "join each list" in refusal([r.split() for r in REFERENCES], PREDICTIONS).message
 
 
 def test_ranked_candidates():
@@ -263,7 +266,9 @@ def test_systems_keep_their_own_segments_if_the_references_end_in_a_blank_line(t
 
 def test_a_message_names_the_argument_and_its_item():
     with pytest.raises(tula.TulaError) as caught:
-        tula.compare(references=REFERENCES, predictions={"a": PREDICTIONS, "b": [*PREDICTIONS[:3], "\0"]}, task="asr")
+        tula.compare(
+            references=REFERENCES, predictions={"a": PREDICTIONS, "b": [*PREDICTIONS[:3], "\ud83d"]}, task="asr"
+        )
     assert caught.value.message.startswith("predictions['b'][3]")
     error = refusal(REFERENCES, [f"<think>hm</think>{p}" for p in PREDICTIONS])
     assert error.message.startswith("predictions[0]")

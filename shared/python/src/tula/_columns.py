@@ -87,20 +87,13 @@ def check_length(name: str, rows: list[Any], references: list[Any]) -> None:
     raise TulaError("segment_mismatch", f"{name} has {len(rows)} items and references has {len(references)}; {cure}")
 
 
-def doubt_references(references: list[Any], task: str) -> list[TulaWarning]:
-    """Warns of lists of references that may have been meant in another way."""
+def doubt_references(references: list[Any]) -> list[TulaWarning]:
+    """Warns of lists of references that may have been meant as sacrebleu takes them."""
     count = len(references)
-    if count > 1 and all(len(texts) == count for texts in references):
-        message = (
-            f"references is {count} lists of {count} texts, and each list was taken as the references of one segment; "
-            "if each is a set for all segments, as in sacrebleu, pass list(zip(*references))"
-        )
-    elif (
-        task != "transliteration"
-        and any(len(texts) > 2 for texts in references)
-        and all(len(text.split()) <= 1 for texts in references for text in texts)
-    ):
-        message = 'each word of references was taken as a whole reference; if they are tokens, pass " ".join(tokens)'
-    else:
+    if count < 2 or any(len(texts) != count for texts in references):
         return []
+    message = (
+        f"references is {count} lists of {count} texts, and each list was taken as the references of one segment; "
+        "if each is a set for all segments, as in sacrebleu, pass list(zip(*references))"
+    )
     return [TulaWarning("ambiguous_references", message)]

@@ -77,7 +77,7 @@ class Inputs:
     def _add_reference_columns(self, references: Any) -> None:
         self.references = columns.to_texts("references", references)
         columns.check_present("references", self.references, 'write "" for an empty reference')
-        self.warnings += columns.doubt_references(self.references, self.options["task"])
+        self.warnings += columns.doubt_references(self.references)
         table: dict[str, list[Any]] = {"references": self.references}
         if "sources" in self.options:
             table["src"] = self._values("sources", self.options.pop("sources"))
