@@ -333,8 +333,8 @@ func TestImpossibleTurnsAreRefused(t *testing.T) {
 	}
 }
 
-func TestTCPWERHasNoScoreWhereAllOfAGreatManyWordsAreAtOneTime(t *testing.T) {
-	heap := turns("A 0 0" + strings.Repeat(" a b", 5001))
+func TestTCPWERHasNoScoreWhereHundredsOfWordsAreAtOneTime(t *testing.T) {
+	heap := turns("A 0 0" + strings.Repeat(" a b", 251))
 	got := score(t, newMetric(t, "tcpwer", ""), recording(heap, heap))
 	if !math.IsNaN(got.Value) || len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0].Message, "smaller collar") {
 		t.Errorf("got %+v", got)

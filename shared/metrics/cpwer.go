@@ -17,9 +17,9 @@ const (
 	cpWidth
 )
 
-// tcpwerLimit is the most pairs of a reference word and a predicted word, in one
-// recording, that may lie within the collar of each other.
-const tcpwerLimit = 100_000_000
+// tcpwerLimit is the most pairs of a reference word and a predicted word that may lie within
+// the collar of each other, for each word of a recording. Ordinary speech has about 15.
+const tcpwerLimit = 250
 
 // cpwerDefinition is the concatenated minimum-permutation word error rate of CHiME-6
 // (Watanabe et al., 2020). Each speaker's turns are joined, the speakers are matched for
@@ -47,7 +47,7 @@ func tcpwerDefinition() definition {
 			return formula{}, err
 		}
 		f, err := permutationFormula(s, d.needs, func(t *transcript, ref, hyp []spokenWords) speakerComparer { return newByTime(t, ref, hyp, collar) })
-		f.limit, f.limitUnit, f.limitCure = tcpwerLimit, "pairs of words within the collar", "use a smaller collar, or cpwer"
+		f.limit, f.limitUnit, f.limitCure = tcpwerLimit, "pairs within the collar for each word", "check the times, or use a smaller collar or cpwer"
 		return f, err
 	}
 	return d
@@ -176,7 +176,8 @@ func newByTime(t *transcript, refs, hyps []spokenWords, collar time.Duration) *b
 	for _, words := range hyps {
 		b.heard = append(b.heard, timeline.NewHeard(words.units, words.spans))
 	}
-	t.worker.pastLimit = timeline.NewHeard(t.hypWords.units, t.hypWords.spans).Work(widen(t.refWords.spans)) > tcpwerLimit
+	pairs := timeline.NewHeard(t.hypWords.units, t.hypWords.spans).Work(widen(t.refWords.spans))
+	t.worker.pastLimit = pairs > tcpwerLimit*(len(t.refWords.units)+len(t.hypWords.units))
 	return b
 }
 
