@@ -15,7 +15,7 @@ type pair struct {
 	size int
 	// words holds the text of each number, unless the units are code points or letters.
 	words []string
-	// texts holds the prepared prediction, and then each prepared reference.
+	// texts holds the prepared prediction, and then each prepared reference, unless the units are words.
 	texts []string
 	// shared counts the words that were left out of each side. See differingWords.
 	shared int
@@ -36,6 +36,10 @@ func (p *pair) load(texts []string, runes *alphabet) {
 	} else {
 		p.numberWords()
 	}
+	p.loaded()
+}
+
+func (p *pair) loaded() {
 	p.hyp, p.refs = p.sides[0], p.sides[1:]
 	p.overlap.orders, p.edits.known = 0, false
 }

@@ -46,6 +46,10 @@ type textStep struct {
 	apply func(string) string
 	// mend, if not nil, corrects a text that apply has changed, given the raw text.
 	mend func(raw, edited string) string
+	// byWord is true if the step edits each word as it would alone, except where two
+	// words for which links is true stand side by side.
+	byWord bool
+	links  func(word string) bool
 }
 
 // edit applies the step to s, which the earlier steps made of raw.
@@ -57,8 +61,9 @@ func (step *textStep) edit(raw, s string) string {
 	return edited
 }
 
-func (r *textRules) add(name string, apply func(string) string) {
+func (r *textRules) add(name string, apply func(string) string) *textStep {
 	r.steps = append(r.steps, textStep{name: name, apply: apply})
+	return &r.steps[len(r.steps)-1]
 }
 
 // textRules makes the rules that a metric's options ask for, and resolves
@@ -76,7 +81,7 @@ func (s *settings) textRules(u unit) (textRules, error) {
 	if err != nil {
 		return r, err
 	}
-	r.add(s.nameWithLanguage(norm, text.NormUsesLanguage(norm, s.language)), normalize)
+	r.add(s.nameWithLanguage(norm, text.NormUsesLanguage(norm, s.language)), normalize).byWord = norm == "clean"
 	if s.values["case"] == "lower" {
 		r.add("lower", text.Lower)
 	}
@@ -105,7 +110,7 @@ func (s *settings) addLenientSteps(r *textRules) error {
 		if folder := text.NewSpellingFolder(s.language); folder != nil {
 			fold = folder
 		}
-		r.add(s.nameWithLanguage("spelling", true), fold)
+		r.add(s.nameWithLanguage("spelling", true), fold).byWord = true
 	}
 	if s.values["numbers"] == "digits" {
 		reader := numbers.For(s.language)
@@ -113,7 +118,8 @@ func (s *settings) addLenientSteps(r *textRules) error {
 			return badSettings("numbers=digits cannot read the number words of the language %s; give one of the languages %s, in its usual script, or leave the option out",
 				cmp.Or(s.language.String(), noLanguage), strings.Join(numbers.Languages(), ", "))
 		}
-		r.add(s.nameWithLanguage("numbers", true), reader.ToDigits)
+		step := r.add(s.nameWithLanguage("numbers", true), reader.ToDigits)
+		step.byWord, step.links = true, reader.IsPart
 		r.keepSentencesApart(s)
 		r.numberWord = func(digits string) string { return fold(reader.Word(digits)) }
 	}
@@ -156,6 +162,7 @@ type stage struct {
 	turn    int  // when texts was last filled
 	next    []*stage
 	pairs   []*cached[pair]
+	words   wordStage // the texts, cut into words
 }
 
 // after returns the stage that follows a step. If the step changes nothing in this

@@ -56,9 +56,12 @@ func (w *worker) measure(m *Metric, row []int64) {
 
 // pair returns the current segment as the rules read it.
 func (w *worker) pair(rules *textRules) *pair {
-	s := &w.raw
-	for i := range rules.steps {
+	s, whole := &w.raw, len(rules.steps)-rules.readsByWord()
+	for i := range whole {
 		s = s.after(&rules.steps[i], w.raw.texts)
+	}
+	if whole < len(rules.steps) {
+		return w.pairByWord(s, rules, rules.steps[whole:])
 	}
 	for _, p := range s.pairs {
 		if p.value.rules.unit == rules.unit && p.value.rules.tok == rules.tok {
