@@ -109,9 +109,11 @@ type comparisonPage struct {
 // side holds what the page says about one of the two systems.
 type side struct {
 	Letter, Other, Name, Length string
-	Checks                      []checkCount
-	Warnings                    shortList[notice]
-	Right, Pairs, Wrong         []wordRow
+	// Changes says what strip and extract changed.
+	Changes             []string
+	Checks              []checkCount
+	Warnings            shortList[notice]
+	Right, Pairs, Wrong []wordRow
 	// Open and Folded are the segments that gain the system most.
 	Open, Folded, Widest []leadExample
 	// Omitted counts its other wins, and ListURL leads to them all.
@@ -162,7 +164,8 @@ func (c comparison) side(i int, halved halvings) side {
 	open := min(len(costliest), maxOpen/2)
 	s := side{
 		Letter: sideLetters[i], Other: sideLetters[1-i], Name: cmp.Or(safeName(r.System), "System "+sideLetters[i]),
-		Right: shownOf(words.Right[i], halved, right), Pairs: shownOf(words.Pairs[i], halved, right), Wrong: shownOf(words.Wrong[i], halved, wrong),
+		Changes: changeFacts(r),
+		Right:   shownOf(words.Right[i], halved, right), Pairs: shownOf(words.Pairs[i], halved, right), Wrong: shownOf(words.Wrong[i], halved, wrong),
 		Open: costliest[:open], Folded: costliest[open:], Widest: shownOf(c.widest[i], halved, same),
 		ListURL: c.site.listURL(analysis.Query{Metric: spec, Winner: sideLetters[i]}),
 	}
@@ -171,7 +174,7 @@ func (c comparison) side(i int, halved halvings) side {
 		own.site = &Site{Segments: c.site.Compared[i]}
 	}
 	s.Checks = own.newCheckCounts(r.Checks, "", nil)
-	s.Omitted = c.found.Records[spec].Wins[i] - len(costliest) - len(s.Widest)
+	s.Omitted = max(0, c.found.Records[spec].Wins[i]-len(costliest)-len(s.Widest))
 	if length := words.Length[i]; !math.IsNaN(length) {
 		s.Length = fmt.Sprintf("%.1f", 100*length)
 	}

@@ -25,7 +25,7 @@ const (
 type partGrid struct {
 	// Upright is true if the headings are turned, to keep the columns narrow.
 	Upright     bool
-	Columns     shortList[boardColumn]
+	Columns     shortList[gridColumn]
 	Rows        shortList[gridRow]
 	Worst, Best string
 }
@@ -44,38 +44,31 @@ type gridCell struct {
 	Leads, Weak bool
 }
 
-// boardColumn is a part or a mean of a leaderboard.
-type boardColumn struct {
+// gridColumn is a part or a mean of a leaderboard.
+type gridColumn struct {
 	Name string
 	Mean bool
-	// of returns a system's score there, which may be nil, and its rank.
-	of func(eval.Standing) (*eval.Score, *int)
+	// of returns a system's place there, with the score that ranks.
+	of   func(eval.Standing) eval.Placing
+	spec string
 }
 
-// boardColumns lists a leaderboard's parts, then its named means, and then the mean over all parts.
-func boardColumns(l *eval.Leaderboard) (parts, means []boardColumn) {
-	for _, name := range slices.Sorted(maps.Keys(l.Parts)) {
-		parts = append(parts, boardColumn{name, false, func(s eval.Standing) (*eval.Score, *int) {
-			return s.Parts[name].Scores.Find(l.Metric), s.Parts[name].Rank
-		}})
-	}
+// gridColumns has the overall mean first, where a phone shows it without scrolling.
+func gridColumns(l *eval.Leaderboard) []gridColumn {
+	columns := []gridColumn{{"Mean", true, func(s eval.Standing) eval.Placing { return s.Placing }, l.Metric}}
 	for _, name := range slices.Sorted(maps.Keys(l.Averages)) {
-		means = append(means, boardColumn{meanName(name), true, func(s eval.Standing) (*eval.Score, *int) {
-			return s.Averages[name].Scores.Find(l.Metric), s.Averages[name].Rank
-		}})
+		columns = append(columns, gridColumn{safeName(meanName(name)), true, func(s eval.Standing) eval.Placing { return s.Averages[name] }, l.Metric})
 	}
-	return parts, append(means, boardColumn{"Mean", true, func(s eval.Standing) (*eval.Score, *int) {
-		if s.Rank == nil { // it may have a score, but not one that the others can be compared with
-			return nil, nil
-		}
-		return s.Scores.Find(l.Metric), s.Rank
-	}})
+	for _, name := range slices.Sorted(maps.Keys(l.Parts)) {
+		columns = append(columns, gridColumn{safeName(name), false, func(s eval.Standing) eval.Placing { return s.Parts[name] }, l.Metric})
+	}
+	return columns
 }
 
 // merit is a system's score in a column, with the sign that makes higher better. It is NaN if the system has no rank there.
-func (c boardColumn) merit(s eval.Standing) float64 {
-	switch score, rank := c.of(s); {
-	case score == nil || score.Value == nil || rank == nil:
+func (c gridColumn) merit(s eval.Standing) float64 {
+	switch score := c.of(s).Scores.Find(c.spec); {
+	case score == nil || score.Value == nil || c.of(s).Rank == nil:
 		return math.NaN()
 	case score.HigherIsBetter:
 		return *score.Value
@@ -86,18 +79,13 @@ func (c boardColumn) merit(s eval.Standing) float64 {
 
 // newPartGrid returns nil if no system is ranked in any part.
 func newPartGrid(l *eval.Leaderboard, halved halvings, urlOf func(system string) string) *partGrid {
-	parts, means := boardColumns(l)
+	columns := firstOf(gridColumns(l), halved.limit(maxGridColumns), same)
 	systems := slices.DeleteFunc(slices.Clone(l.Systems), func(s eval.Standing) bool {
-		return !slices.ContainsFunc(parts, func(c boardColumn) bool { return !math.IsNaN(c.merit(s)) })
+		return !slices.ContainsFunc(columns.Items, func(c gridColumn) bool { return !c.Mean && !math.IsNaN(c.merit(s)) })
 	})
 	if len(systems) == 0 {
 		return nil
 	}
-	// The overall mean comes first, where a phone shows it without scrolling.
-	columns := firstOf(slices.Concat(means[len(means)-1:], means[:len(means)-1], parts), halved.limit(maxGridColumns), func(c boardColumn) boardColumn {
-		c.Name = safeName(c.Name)
-		return c
-	})
 	usual, low, high := make([]float64, len(columns.Items)), math.Inf(1), math.Inf(-1)
 	for i, c := range columns.Items {
 		if merits := slices.DeleteFunc(shownOf(systems, 0, c.merit), math.IsNaN); len(merits) > 0 {
@@ -130,14 +118,14 @@ func newPartGrid(l *eval.Leaderboard, halved halvings, urlOf func(system string)
 	return g
 }
 
-func newGridCell(c boardColumn, s eval.Standing, low, high float64) gridCell {
+func newGridCell(c gridColumn, s eval.Standing, low, high float64) gridCell {
 	merit := c.merit(s)
 	if math.IsNaN(merit) {
 		return gridCell{Value: "–"}
 	}
-	score, rank := c.of(s)
+	score, place := c.of(s).Scores.Find(c.spec), c.of(s).Place
 	return gridCell{
-		Value: strconv.FormatFloat(100**score.Value, 'f', 1, 64), Detail: fmt.Sprintf("Rank %d: %s %s", *rank, valueText(score), intervalText(score)),
-		Shade: 1 + int(math.Round((shades-1)*max(merit-low, 0)/max(high-low, tolerance))), Leads: *rank == 1,
+		Value: strconv.FormatFloat(100**score.Value, 'f', 1, 64), Detail: fmt.Sprintf("Rank %d: %s %s", *place.Rank, valueText(score), intervalText(score)),
+		Shade: 1 + int(math.Round((shades-1)*max(merit-low, 0)/max(high-low, tolerance))), Leads: *place.Rank == 1 && !place.TooFew,
 	}
 }

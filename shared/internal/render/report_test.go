@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tula-eval/tula/shared/internal/analysis"
 	"github.com/tula-eval/tula/shared/internal/eval"
@@ -259,4 +260,21 @@ func TestAnyRowsAreAlignedInFull(t *testing.T) {
 	inTamil := must(rows(inParts(t)[0], "ta:2"))
 	wantAll(t, inTamil, "-- Part ta --", "Row 2:")
 	wantNone(t, inTamil, "Part hi")
+}
+
+func TestPagesSayWhatChangedTheTextAndWhatWasResampled(t *testing.T) {
+	var references, predictions strings.Builder
+	for i := range 24 {
+		fmt.Fprintf(&references, `{"text": "go home now", "speaker": "s%d", "set": "%d"}`+"\n", i/2, i/22)
+		predictions.WriteString([...]string{"Answer: go home</s>\n", "Answer: go now\n"}[i%2])
+	}
+	files := fstest.MapFS{
+		"bench/benchmark.json": {Data: []byte(`{"strip": ["tokens"], "extract": "Answer: (.*)", "where": ["set=0"]}`)},
+		"bench/ref.jsonl":      {Data: []byte(references.String())}, "a.txt": {Data: []byte(predictions.String())}, "b.txt": {Data: []byte(predictions.String())},
+	}
+	systems := scoreFiles(t, files, "asr", "bench", "a.txt", "b.txt")
+	for _, page := range []string{written(Page, systems[0]), comparisonOf(t, systems)} {
+		wantAll(t, words(page), "resampled by speaker (11 units)", "only where set=0 (2 rows left out)", "strip tokens changed 11 rows", "extract changed 22 rows")
+	}
+	wantAll(t, words(written(LeaderboardPage, rank(t, systems))), "resampled by speaker (11 units)")
 }

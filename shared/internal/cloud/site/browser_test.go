@@ -24,6 +24,7 @@ func TestInChromium(t *testing.T) {
 		test func(*testing.T, *browsertest.Browser, server)
 	}{
 		{"from an empty bucket to a report", testFirstVisit},
+		{"a folder of parts", testFolder},
 		{"a name that is in use", testNameInUse},
 		{"Back", testBack},
 		{"a double click", testDoubleClick},
@@ -84,6 +85,26 @@ func testFirstVisit(t *testing.T, b *browsertest.Browser, s server) {
 	tick(b, "[value=baseline]")
 	send(b, s, "#predictions")
 	wantAll(t, b.Text(), "mine.txt on news", "12.50", "rain → train")
+}
+
+// testFolder takes the steps of the walkthrough.
+func testFolder(t *testing.T, b *browsertest.Browser, s server) {
+	b.Open(s.APIURL)
+	fill(b, "task", "translation")
+	fill(b, "name", "my-benchmark")
+	b.Do(chromedp.SetUploadFiles(chromedp.CSS("[name=folder]"), []string{must(filepath.Abs(samples + "references/translation/sample-parts"))}))
+	b.WaitUntil("the folder has been listed", `all('[name=folder]')[0].files.length == 7`)
+	send(b, s, "#references")
+	b.Want("the parts are offered", `all('[name=part] option').slice(2).map(o => o.value).join() == 'en-hi,en-ta,hi-en'`)
+
+	choose(t, b, "#references", "ref.txt", "a\n")
+	send(b, s, "#references")
+	wantAll(t, b.Text(), "choose it under Part")
+
+	b.Do(chromedp.SetUploadFiles(chromedp.CSS("#predictions [name=file]"), must(filepath.Glob(must(filepath.Abs(samples+"predictions/translation/sample-parts/*.zip"))))))
+	tick(b, "[value=baseline]")
+	send(b, s, "#predictions")
+	wantAll(t, b.Text(), "3 parts", "system-a.zip leads")
 }
 
 func testNameInUse(t *testing.T, b *browsertest.Browser, s server) {

@@ -70,6 +70,7 @@ func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 	}{
 		{"/new", "task=asr&name=c", append(ref, "benchmark.json", `{"metric": 1}`), "is not a setting", `value="asr" selected`},
 		{"/new", "task=asr&name=c", append(ref, "benchmark.json", `{"language": "elvish"}`), "elvish", `value="c"`},
+		{"/new", "task=asr&name=c", append(ref, "benchmark.json", `{"language": "zh", "metrics": ["wer:numbers=digits"]}`), "numbers", `value="c"`},
 		{"/new", "task=asr&name=c", append(ref, ".hidden", "a"), "starts with a dot", `value="c"`},
 		{"/new", "task=asr&name=..", ref, "cannot be a name", `value=".."`},
 		{"/new", "task=&name=c", ref, "choose the task", `value="c"`},

@@ -53,14 +53,15 @@ func (s server) settle() {
 	}
 }
 
+const samples = "../../../../testdata/samples/"
+
 // putSample uploads a benchmark of testdata/samples, given as task/name.
 func (s server) putSample(benchmark string) {
 	s.t.Helper()
-	const root = "../../../../testdata/samples/"
 	var all []string
 	for _, pattern := range []string{"references/%/*.*", "references/%/*/*.*", "predictions/%/*"} {
-		for _, path := range must(filepath.Glob(root + strings.Replace(pattern, "%", benchmark, 1))) {
-			all = append(all, strings.TrimPrefix(filepath.ToSlash(path), root), string(must(os.ReadFile(path))))
+		for _, path := range must(filepath.Glob(samples + strings.Replace(pattern, "%", benchmark, 1))) {
+			all = append(all, strings.TrimPrefix(filepath.ToSlash(path), samples), string(must(os.ReadFile(path))))
 		}
 	}
 	s.put(all...)

@@ -182,17 +182,18 @@ func TestWriteImages(t *testing.T) {
 		t.Skip("run with -images to write docs/images")
 	}
 	b, s := browsertest.Start(t), serve(t)
-	for _, benchmark := range []string{"asr/sample-hi", "translation/sample-ta", "translation/sample-parts"} {
+	for _, benchmark := range []string{"asr/sample-hi", "translation/sample-ta", "translation/sample-parts", "asr/sample-call"} {
 		s.putSample(benchmark)
 	}
 	for _, c := range []struct{ file, page, without, end string }{
 		{"report.png", "asr/sample-hi/reports/system-b.jsonl", ".top, .groups, #edits", "article:nth-of-type(3)"},
+		{"recording.png", "asr/sample-call/reports/system-b.stm", ".top, header, nav, section:not(#worst)", "article:nth-of-type(2)"},
 		{"leaderboard.png", "translation/sample-parts", ".top", "#compare"},
 		{"comparison.png", "translation/sample-ta/compare?baseline=system-a.txt&system=system-b.txt", ".top, #words, #scores tbody tr:nth-child(n+3)", "article:nth-of-type(3)"},
 	} {
 		b.Resize(browsertest.Desktop, 600)
 		b.Open(s.APIURL + "/benchmarks/" + c.page)
-		b.Resize(browsertest.Desktop, browsertest.Ask[int64](b, fmt.Sprintf(`all(%q).forEach(n => n.remove()), Math.floor(box(all(%q)[0]).top)`, c.without, c.end)))
+		b.Resize(browsertest.Desktop, browsertest.Ask[int64](b, fmt.Sprintf(`all(%q).forEach(n => n.remove()), all(".speaker").slice(0, 1).forEach(d => d.open = true), Math.floor(box(all(%q)[0]).top)`, c.without, c.end)))
 		if err := os.WriteFile("../../../../docs/images/"+c.file, b.Screenshot(), 0o644); err != nil {
 			t.Fatal(err)
 		}

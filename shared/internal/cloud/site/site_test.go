@@ -156,3 +156,20 @@ func TestTheCommandsOnThePagesWork(t *testing.T) {
 	s.settle()
 	wantAll(t, s.get("/benchmarks/asr/it's mine/reports/system.txt").body, "50.00")
 }
+
+func TestAFolderOfOutputsIsASystem(t *testing.T) {
+	s := serve(t)
+	const page = "/benchmarks/asr/b"
+	s.put("references/asr/b/ref.jsonl", `{"id": "one", "text": "a b"}`+"\n"+`{"id": "two", "text": "c d"}`, "outputs/asr/b/job/one.txt", "a b\n")
+	for _, path := range []string{"/", page, page + "/reports/job"} {
+		if got := s.get(path); got.header.Get("Refresh") != "" {
+			t.Errorf("%s waits for files that may never come", path)
+		}
+	}
+	wantAll(t, s.get(page+"/reports/job").body, "incomplete")
+	s.put("outputs/asr/b/job/two.txt", "c x\n")
+	wantAll(t, s.get(page+"/reports/job/segments/2").body, "50.00")
+	if s.post(page+"/delete?system=job", ""); s.has("outputs/asr/b/job/one.txt") {
+		t.Error("the folder is still there")
+	}
+}
