@@ -50,8 +50,9 @@ type Rules struct {
 	MaxPerDay      int       `json:"max_per_day,omitempty"`
 	Opens          time.Time `json:"opens,omitzero"`
 	Closes         time.Time `json:"closes,omitzero"`
-	// Closed is as of the last [Leaderboard.At].
-	Closed bool `json:"closed"`
+	// Closed is as of the last [Leaderboard.At]. A stored leaderboard is not written again
+	// when the benchmark closes, so its JSON never says false.
+	Closed bool `json:"closed,omitempty"`
 	Blind  bool `json:"blind"`
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tula-eval/tula/shared/internal/eval"
 )
@@ -156,97 +155,6 @@ func exportResults(results []*eval.Result, standings map[systemSpec]eval.Standin
 		})
 	}
 	return x
-}
-
-// ExportLeaderboard writes a leaderboard's systems in order, with their rank and
-// status, and any team, role and time. The columns are the metrics. With parts, they
-// are the parts and the means of the metric that ranks, and then the means of the
-// other metrics. Only that metric was tested, so only it has bold scores.
-func ExportLeaderboard(w io.Writer, format TableFormat, l *eval.Leaderboard) error {
-	columns := standingColumns(l)
-	x := export{
-		labels:  []string{"System", "Rank", "Status"},
-		columns: shownOf(columns, 0, func(c standingColumn) string { return c.name }),
-		tables:  make([]exportTable, 1),
-		notes:   exportNotes(l.Resampling, len(l.Parts), l.Averages, leaderboardSignatures(l)), boldNote: boldNote,
-	}
-	if len(l.Parts) > 0 {
-		x.tables[0].metric = l.Metric
-	}
-	teams, times := l.HasTeams(), slices.ContainsFunc(l.Systems, func(s eval.Standing) bool { return !s.Submitted.IsZero() })
-	if teams {
-		x.labels = append(x.labels, "Team", "Rank among best")
-	}
-	if times {
-		x.labels = append(x.labels, "Submitted")
-	}
-	roles := slices.ContainsFunc(l.Systems, func(s eval.Standing) bool { return s.Role != "" })
-	if roles {
-		x.labels = append(x.labels, "Role")
-	}
-	if rules := rulesFacts(l); rules != nil {
-		x.notes = append(x.notes, "Rules: "+strings.Join(rules, "; ")+".")
-	}
-	for _, s := range l.Systems {
-		row := exportRow{labels: []string{s.System, rankText(&s.Place), string(s.Status)}}
-		if teams {
-			row.labels = append(row.labels, s.Team, rankText(s.AmongBest))
-		}
-		if times {
-			row.labels = append(row.labels, s.Submitted.UTC().Format(time.RFC3339))
-		}
-		if roles {
-			row.labels = append(row.labels, string(s.Role))
-		}
-		row.cells = shownOf(columns, 0, func(c standingColumn) exportCell { return c.cell(s) })
-		x.tables[0].rows = append(x.tables[0].rows, row)
-	}
-	return x.write(w, format)
-}
-
-type standingColumn struct {
-	name string
-	cell func(eval.Standing) exportCell
-}
-
-func standingColumns(l *eval.Leaderboard) (columns []standingColumn) {
-	if l.Metric == "" || l.Blind {
-		return nil
-	}
-	add := func(name, spec string, placing func(eval.Standing) eval.Placing) {
-		columns = append(columns, standingColumn{name, func(s eval.Standing) exportCell {
-			return newExportCell(placing(s).Scores.Find(spec), placing(s).Place)
-		}})
-	}
-	whole, prefix := l.Metric, ""
-	for _, name := range slices.Sorted(maps.Keys(l.Parts)) {
-		whole, prefix = "Mean", "Mean "
-		add(name, l.Metric, func(s eval.Standing) eval.Placing { return s.Parts[name] })
-	}
-	for _, name := range slices.Sorted(maps.Keys(l.Averages)) {
-		add(meanName(name), l.Metric, func(s eval.Standing) eval.Placing { return s.Averages[name] })
-	}
-	add(whole, l.Metric, func(s eval.Standing) eval.Placing {
-		if s.Rank == nil && s.Role != eval.Contrastive { // it may have a score, but not one that the others can be compared with
-			return eval.Placing{}
-		}
-		return s.Placing
-	})
-	_, others := metricsOf(shownOf(l.Systems, 0, func(s eval.Standing) eval.Scores { return s.Scores }), l.Metric)
-	for _, spec := range others {
-		add(prefix+spec, spec, func(s eval.Standing) eval.Placing { return eval.Placing{Scores: s.Scores} })
-	}
-	return columns
-}
-
-func rankText(p *eval.Place) string {
-	switch {
-	case p == nil || p.Rank == nil:
-		return ""
-	case p.TooFew:
-		return "too few"
-	}
-	return strconv.Itoa(*p.Rank)
 }
 
 func exportNotes(resampling eval.Resampling, parts int, averages map[string][]string, signatures []signature) []string {

@@ -82,7 +82,7 @@ func TestBlindTablesShowTheRulesAndNoScore(t *testing.T) {
 	closes := time.Date(2027, 3, 31, 23, 59, 0, 0, time.FixedZone("", 19800))
 	board.Rules = &eval.Rules{MaxSubmissions: 20, MaxPerDay: 1, Closes: closes, Blind: true}
 	table := exported(t, CSV, board.At(closes.Add(time.Hour)).Blinded())
-	wantAll(t, table, "System,Rank,Status\ns0,,complete\ns1,,complete\n", "up to 20 files for each team; up to 1 file in 24 hours; closed since 2027-03-31 23:59 UTC+05:30; blind")
+	wantAll(t, table, "System,Status\ns0,complete\ns1,complete\n# Rules", "up to 20 files for each team; up to 1 file in 24 hours; closed since 2027-03-31 23:59 UTC+05:30; blind")
 	wantAll(t, written(Table, systems[0].Result.Blinded()), "accepted", "blind")
 	wantNone(t, table+written(Table, systems[0].Result.Blinded()), "45.00")
 }
