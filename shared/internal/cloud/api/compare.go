@@ -7,7 +7,6 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
-	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
@@ -19,7 +18,7 @@ type compareInput struct {
 
 func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Comparison], error) {
 	const cure = "compare fewer systems at once, or use `tula compare`"
-	systems, running, err := in.evaluations(ctx, s.published, slices.Concat([]string{in.Baseline}, in.Systems))
+	systems, running, err := in.evaluations(ctx, s.Evaluation, slices.Concat([]string{in.Baseline}, in.Systems))
 	if err != nil {
 		return waitOr[eval.Comparison](outOfTime(err, cure))
 	}
@@ -33,19 +32,6 @@ func (s *server) compare(ctx context.Context, in *compareInput) (*answer[eval.Co
 		return ready[eval.Comparison](comparison.JSON()).unfinished(), nil
 	}
 	return ready[eval.Comparison](comparison.JSON()), nil
-}
-
-// published reads a system in a submitter's wording, because submitters may compare systems.
-func (s *server) published(ctx context.Context, file bucket.Submission) (*eval.Evaluation, error) {
-	e, err := s.Evaluation(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	view, err := s.Result(ctx, file, problem.Submitter)
-	if e.Result = view.Result; err == nil && e.Result.Blind {
-		return nil, problem.Errorf(problem.Forbidden, "the benchmark is blind, and submitters may call this route; a maintainer can read compare/diff and scores")
-	}
-	return e, err
 }
 
 type diffInput struct {

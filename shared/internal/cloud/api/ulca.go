@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/ulca"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -19,6 +20,9 @@ func (s *server) scoreULCA(ctx context.Context, in *jsonInput) (*answer[[]ulca.D
 		return nil, err
 	}
 	for _, dataset := range message.Datasets {
+		if len(dataset.Corpus) > maxSegments {
+			return nil, problem.Errorf(problem.TooLarge, "a corpus is past the limit of %d pairs in a request; %s", maxSegments, useULCACommand)
+		}
 		segments := make([]metrics.Segment, len(dataset.Corpus))
 		for i, pair := range dataset.Corpus {
 			segments[i] = metrics.Segment{References: stringsIn(pair.Reference), Predictions: stringsIn(pair.Prediction)}

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -37,4 +38,20 @@ func TestULCARefusals(t *testing.T) {
 		refuses(422, problem.BadFormat, "corpus cannot be a JSON number")
 	r.call("POST /v1/ulca", ulcaMessage("ocr", `{"datasetId":"1","metric":"cer","corpus":[{"tgt":"`+long+`","mtgt":"`+long+`"}]}`)).
 		refuses(413, problem.TooLarge, "tula ulca")
+}
+
+func TestAULCAMessageCannotTakeMuchMoreMemoryThanItsSize(t *testing.T) {
+	r := newQuietRig(t)
+	datasets := strings.Repeat(`,{"datasetId":"1","metric":"wer","corpus":[{"tgt":"a","mtgt":"a"}]}`, 10_000)[1:]
+	for _, body := range []string{
+		strings.Replace(ulcaMessage("asr", datasets), `"p"`, `"`+strings.Repeat("p", 20_000)+`"`, 1),
+		ulcaMessage("asr", `{"datasetId":"1","metric":"wer","corpus":[`+strings.Repeat("{},", 50_000)+`{}]}`),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		r.call("POST /v1/ulca", body).refuses(413, problem.TooLarge, "")
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+			t.Errorf("allocated %d MiB", (after.TotalAlloc-before.TotalAlloc)>>20)
+		}
+	}
 }

@@ -280,3 +280,27 @@ func TestEventsAndRetriesFollowTheTemplate(t *testing.T) {
 		t.Errorf("an event has %d tries on AWS, and %d here", got, eventTries)
 	}
 }
+
+func TestAFolderThatComesFileByFileIsOneRankedSystem(t *testing.T) {
+	s := serve(t, Config{})
+	const files = 12
+	var references strings.Builder
+	for i := range files {
+		fmt.Fprintf(&references, `{"id": "call%d", "text": "a b c d"}`+"\n", i)
+	}
+	s.put("references/asr/calls/ref.jsonl", references.String())
+	s.put("outputs/asr/calls/job/.write_access_check_file.temp", "")
+	for i := range files {
+		if i == files-1 {
+			if cause := s.result("predictions/asr/calls/job").Error; cause == nil || cause.Code != problem.Incomplete {
+				t.Errorf("before the last file, the error is %v", cause)
+			}
+		}
+		s.put(fmt.Sprintf("outputs/asr/calls/job/call%d.json", i), `{"jobName": "j", "results": {"transcripts": [{"transcript": "a b c x"}], "items": []}}`)
+	}
+	wer := s.result("predictions/asr/calls/job").Scores.Find("wer")
+	_, data := s.read("leaderboards/asr/calls.json")
+	if systems := decoded[eval.Leaderboard](data).Systems; wer == nil || *wer.Value != 0.25 || len(systems) != 1 || systems[0].Rank == nil {
+		t.Errorf("%s", data)
+	}
+}

@@ -112,10 +112,11 @@ func (r *runner) count(function string, n int64) {
 func (r *runner) changed(key string, deleted bool) {
 	change := dispatch.Change{Bucket: BucketName, Key: key, Deleted: deleted}
 	if strings.HasPrefix(key, bucket.Outputs) {
-		// The queue's delay lets the keeper see that more files have come, and leave the folder for later.
+		// The queue's delay lets the keeper see that more files have come, and leave the folder for
+		// later. A file's time is in whole seconds, so one second's events wait until the next has ended.
 		message := dispatch.Delivery{Body: string(change.Notification())}
 		r.count(keeper, 1)
-		time.AfterFunc(r.retryWait, func() {
+		time.AfterFunc(time.Until(time.Now().Truncate(r.retryWait).Add(2*r.retryWait)), func() {
 			r.send(dispatch.EnvOutputsQueue, message)
 			r.count(keeper, -1)
 		})
