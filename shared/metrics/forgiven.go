@@ -2,7 +2,7 @@ package metrics
 
 import (
 	"context"
-	"slices"
+	"iter"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/lang/text"
@@ -35,7 +35,7 @@ func (m *Metric) Forgiven(before *Metric, s Segment) []Difference {
 		return mergedCompounds(now)
 	}
 	rules := m.wordRules()
-	f := forgiveness{rules: &rules, hits: map[string]int{}, longest: 4}
+	f := forgiveness{rules: &rules, hits: map[string]int{}, prepared: map[string]string{}, longest: 4}
 	if option == "numbers=digits" {
 		f.longest = 16
 	}
@@ -127,55 +127,78 @@ type forgiveness struct {
 	rules   *textRules
 	longest int            // the most words in a piece
 	hits    map[string]int // how often each word is a hit under the rules
-	found   []Difference
+	// prepared remembers what the rules make of each piece, which a loop repeats.
+	prepared map[string]string
+	found    []Difference
+}
+
+// piece is some words in a row, as written and as the rules read them.
+type piece struct {
+	from, to          int
+	written, prepared string
+}
+
+// piecesAt yields the pieces that start at a word, shortest first. It ends where they
+// stay several words under the rules, since those are found one by one.
+func (f *forgiveness) piecesAt(words []string, from int) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for to := from + 1; to <= min(from+f.longest, len(words)); to++ {
+			written := strings.Join(words[from:to], " ")
+			prepared, known := f.prepared[written]
+			if !known {
+				prepared = f.rules.prepare(written)
+				f.prepared[written] = prepared
+			}
+			if !yield(piece{from, to, written, prepared}) || prepared == "" || strings.Count(prepared, " ") >= 3 {
+				return
+			}
+		}
+	}
 }
 
 // search goes through the reference's words in order, and pairs the shortest piece
 // that starts at each with the first equal piece of the prediction that is left.
 func (f *forgiveness) search(ref, hyp []string) {
-	type span struct{ from, to int }
-	pieces := map[string][]span{}
+	said := map[string][]piece{}
 	for from := range hyp {
-		for to := from + 1; to <= min(from+f.longest, len(hyp)); to++ {
-			prepared := f.rules.prepare(strings.Join(hyp[from:to], " "))
-			if prepared == "" {
-				f.found = append(f.found, Difference{Prediction: hyp[from]})
-				break
+		for p := range f.piecesAt(hyp, from) {
+			if p.prepared == "" {
+				f.found = append(f.found, Difference{Prediction: p.written})
+			} else if f.areHits(p.prepared) {
+				said[p.prepared] = append(said[p.prepared], p)
 			}
-			pieces[prepared] = append(pieces[prepared], span{from, to})
 		}
 	}
 	for from, used := 0, 0; from < len(ref); from++ {
-		for to := from + 1; to <= min(from+f.longest, len(ref)); to++ {
-			written := strings.Join(ref[from:to], " ")
-			prepared := f.rules.prepare(written)
-			if prepared == "" {
-				f.found = append(f.found, Difference{Reference: written})
-				break
+		for p := range f.piecesAt(ref, from) {
+			if p.prepared == "" {
+				f.found = append(f.found, Difference{Reference: p.written})
 			}
-			equal := pieces[prepared]
+			equal := said[p.prepared]
 			for len(equal) > 0 && equal[0].from < used {
 				equal = equal[1:]
 			}
-			if pieces[prepared] = equal; len(equal) > 0 && f.takeHits(prepared) {
-				if said := strings.Join(hyp[equal[0].from:equal[0].to], " "); said != written {
-					f.found = append(f.found, Difference{written, said})
-				}
-				from, used = to-1, equal[0].to
-				break
+			if said[p.prepared] = equal; len(equal) == 0 || !f.areHits(p.prepared) {
+				continue
 			}
+			for word := range strings.FieldsFuncSeq(p.prepared, text.IsSpace) {
+				f.hits[word]--
+			}
+			if equal[0].written != p.written {
+				f.found = append(f.found, Difference{p.written, equal[0].written})
+			}
+			from, used = p.to-1, equal[0].to
+			break
 		}
 	}
 }
 
-// takeHits reports whether the words of a piece are among the hits, and uses them up.
-func (f *forgiveness) takeHits(piece string) bool {
-	words := text.Fields(nil, piece)
-	if slices.ContainsFunc(words, func(word string) bool { return f.hits[word] <= 0 }) {
-		return false
-	}
-	for _, word := range words {
-		f.hits[word]--
+// areHits reports whether the words of a piece are among the hits that are left.
+func (f *forgiveness) areHits(prepared string) bool {
+	for word := range strings.FieldsFuncSeq(prepared, text.IsSpace) {
+		if f.hits[word] <= 0 {
+			return false
+		}
 	}
 	return true
 }
