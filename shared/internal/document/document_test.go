@@ -28,6 +28,7 @@ func TestMarkdownLosesOnlyItsMarks(t *testing.T) {
 		"before\n| a | b |\n|---|:-:|\n| c \\| d | e | extra |":                  "before\na b\nc | d e extra",
 		"```markdown\n# Title\n*text*\n```\n":                                    "Title\ntext",
 		"<think>hm</think>\n```html\n<p>text</p>\n```":                           "<think>hm</think>\ntext",
+		"Here:\n```md\n*a*\n```go\n*b*\n```\n```\n*c*":                           "Here:\na\n*b*\nc",
 		"```\n*code*\n```\n*text*":                                               "*code*\ntext",
 		"a < b &amp; c <unk> <|end|> \\*d\\* २. ३":                               "a < b & c <unk> <|end|> *d* २. ३",
 		"one<br>two <page_number>3</page_number>":                                "one\ntwo <page_number>3</page_number>",

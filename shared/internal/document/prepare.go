@@ -20,7 +20,33 @@ func prepare(source string) (string, error) {
 	if page, fenced := Unfence(source[start:]); fenced {
 		source = source[:start] + "\n\n" + page
 	}
-	return strings.ToValidUTF8(source, "\ufffd"), nil
+	return strings.ToValidUTF8(withoutPageFences(source), "\ufffd"), nil
+}
+
+// withoutPageFences blanks the fences of each block that says it is Markdown or HTML,
+// as one does after "Here is the page:".
+func withoutPageFences(source string) string {
+	if !strings.Contains(source, "```") {
+		return source
+	}
+	var kept strings.Builder
+	var open []bool // for each fence that is open, whether it was blanked
+	for line := range strings.Lines(source) {
+		language, isFence := strings.CutPrefix(strings.TrimSpace(line), "```")
+		language, blank := strings.ToLower(strings.Trim(language, "` ")), false
+		switch {
+		case isFence && language == "" && len(open) > 0:
+			blank, open = open[len(open)-1], open[:len(open)-1]
+		case isFence:
+			blank = language == "markdown" || language == "md" || language == "html"
+			open = append(open, blank)
+		}
+		if blank {
+			line = "\n"
+		}
+		kept.WriteString(line)
+	}
+	return kept.String()
 }
 
 // Cost says how many bytes of plain text take as long to read as a page. A caller that
