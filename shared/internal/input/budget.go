@@ -25,6 +25,11 @@ type Limits struct {
 }
 
 func (l Limits) meter(f File) *meter {
+	if len(f.Members) > 0 && f.Members[0].meter != nil {
+		return f.Members[0].meter
+	} else if f.meter != nil {
+		return f.meter
+	}
 	return &meter{name: f.Name, limit: min(cmp.Or(max(l.MaxBytes, 0), MaxBytes), MaxBytes), budget: l.Budget}
 }
 

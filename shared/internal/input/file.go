@@ -28,6 +28,9 @@ type File struct {
 	Members []File
 	// Archive is the digest of the zip that the members were unpacked from, if any.
 	Archive Digest
+
+	// meter is shared by the members of a zip, whose limit holds for them together.
+	meter *meter
 }
 
 // Digest identifies a file by the SHA-256 of its bytes as stored. That of a

@@ -73,26 +73,39 @@ func isTextract(f File) (bool, error) {
 	return bytes.Contains(start, []byte(`"Blocks"`)) || bytes.Contains(start, []byte(`"DocumentMetadata"`)), err
 }
 
-// concatenated returns a file that holds the pieces one after another, each on a new line.
+// concatenated returns a file that holds the pieces one after another.
 func concatenated(name string, pieces []File) File {
-	whole := File{Name: name}
+	whole := File{Name: name, meter: pieces[0].meter, Open: func() (io.ReadCloser, error) { return &pieceReader{left: pieces}, nil }}
 	for _, piece := range pieces {
-		whole.Size += piece.Size + 1
-	}
-	whole.Open = func() (io.ReadCloser, error) {
-		out, in := io.Pipe()
-		go func() {
-			var err error
-			for i := 0; i < len(pieces) && err == nil; i++ {
-				var r io.ReadCloser
-				if r, err = pieces[i].Open(); err == nil {
-					_, err = io.Copy(in, io.MultiReader(r, strings.NewReader("\n")))
-					r.Close()
-				}
-			}
-			in.CloseWithError(err)
-		}()
-		return out, nil
+		whole.Size += piece.Size
 	}
 	return whole
+}
+
+// pieceReader opens each piece when the one before it has ended.
+type pieceReader struct {
+	left []File
+	open io.ReadCloser
+}
+
+func (r *pieceReader) Read(p []byte) (n int, err error) {
+	if r.open == nil && len(r.left) == 0 {
+		return 0, io.EOF
+	} else if r.open == nil {
+		if r.open, err = r.left[0].Open(); err != nil {
+			return 0, err
+		}
+		r.left = r.left[1:]
+	}
+	if n, err = r.open.Read(p); err == io.EOF {
+		err = r.Close()
+	}
+	return n, err
+}
+
+func (r *pieceReader) Close() (err error) {
+	if r.open != nil {
+		err, r.open = r.open.Close(), nil
+	}
+	return err
 }

@@ -93,12 +93,15 @@ func unzip(ctx context.Context, f File, m *meter, withDigest bool) ([]File, Dige
 		if Skipped(name) || !entry.Mode().IsRegular() || strings.HasSuffix(entry.Name, `\`) {
 			continue
 		}
+		if len(name) > 1024 {
+			return nil, Digest{}, problem.Errorf(problem.TooLarge, "%s holds a path that is over the limit of 1,024 bytes; give the files shorter names", f.Name)
+		}
 		// archive/zip fails a member that runs past its stated size, so that can be trusted.
 		size := int64(min(entry.UncompressedSize64, MaxBytes+1))
 		if err := total.take(size); err != nil {
 			return nil, Digest{}, err
 		}
-		members = append(members, File{Name: name, Size: size, Open: func() (io.ReadCloser, error) {
+		members = append(members, File{Name: name, Size: size, meter: m, Open: func() (io.ReadCloser, error) {
 			const encrypted = 1
 			r, err := entry.Open()
 			if err != nil || entry.Flags&encrypted != 0 {

@@ -74,6 +74,23 @@ func TestAZipIsItsFolder(t *testing.T) {
 	})
 }
 
+func TestAZipHasOneLimitForAllItsParts(t *testing.T) {
+	inner := zipOf(files{"out.txt": strings.Repeat("A", 600_000)})
+	paths := Paths{References: []string{"suite"}, FS: fsOf(suite, files{
+		"run.zip": zipOf(files{"hi.zip": inner, "ta.zip": inner}), "long.zip": zipOf(files{strings.Repeat("a", 2000): ""}),
+	})}
+	b, _ := paths.Open("translation", settings.Settings{})
+	b.MaxBytes = 1 << 20
+	run, _ := paths.Find("run.zip")
+	if system, err := b.Load(t.Context(), run); err != nil || !strings.Contains(system.Parts[1].Error.Message, "run.zip is over the limit of 1 MiB") {
+		t.Errorf("got %+v, %v", system, err)
+	}
+	long, _ := paths.Find("long.zip")
+	if got := describe(b.Load(t.Context(), long)); !strings.Contains(got, "1,024 bytes") {
+		t.Error(got)
+	}
+}
+
 func TestTheReferencesAloneGiveTheNumberOfSegments(t *testing.T) {
 	with := func(predictions string) files {
 		return files{"ref.txt": "a\nb\n\n \n", "out.txt": predictions, "src.txt": "s\nt\nu\n"}
@@ -285,6 +302,8 @@ func TestOutline(t *testing.T) {
 		{plain, "out.zip", zipOf(files{"out.txt": "A\nB\nC\n"}), problem.SegmentMismatch},
 		{plain, "out.zip", zipOf(files{"u1.txt": "A", "u2.txt": "B"}), ""},
 		{nil, "out.jsonl", "{", problem.BadFormat},
+		{nil, "out.zip", zipOf(files{"hi.jsonl": "{", "ta.txt": "A"}), problem.BadFormat},
+		{nil, "out.zip", zipOf(files{"u1.txt": "", "u2.txt": "A", "run.py": "\xff"}), ""},
 		{nil, "out.zip", zipOf(files{}), problem.SegmentMismatch},
 		{parts, "out.zip", zipOf(files{"hi.txt": "A\nB\n", "ta/out.txt": "C\n"}), ""},
 		{parts, "out.zip", zipOf(files{"hi.txt": "A\nB\n", "ta.txt": "C\nD\n"}), problem.SegmentMismatch},

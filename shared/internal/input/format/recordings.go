@@ -97,12 +97,13 @@ func (s *Records) ByRecording(byChannel bool) *Records {
 	return merged
 }
 
+// textsOf returns the texts of some rows, without the blank ones.
 func (s *Records) textsOf(rows []int) []string {
 	texts := make([]string, len(rows))
 	for i, row := range rows {
 		texts[i] = s.First(row)
 	}
-	return texts
+	return slices.DeleteFunc(texts, IsBlank)
 }
 
 // AlignWords deals timed words out to timed segments. Ignored segments are dropped with
@@ -110,7 +111,7 @@ func (s *Records) textsOf(rows []int) []string {
 //
 // deal is called for each channel, with its segments and its words in the order of their
 // times. It returns the index of each word's segment.
-func AlignWords(segments, words *Records, deal func(segments, words []Turn) []int) (references, predictions *Records) {
+func AlignWords(segments, words *Records, deal func(segments []Turn, words []Word) []int) (references, predictions *Records) {
 	// A recording with one channel in both files needs no agreement on what that is called.
 	several := segments.severalChannels()
 	maps.Copy(several, words.severalChannels())
@@ -126,7 +127,7 @@ func AlignWords(segments, words *Records, deal func(segments, words []Turn) []in
 		if len(rows) > 0 {
 			line = words.Line(rows[0])
 		}
-		predictions.addAt(line, strings.Join(slices.DeleteFunc(words.textsOf(rows), IsBlank), " "))
+		predictions.addAt(line, strings.Join(words.textsOf(rows), " "))
 		predictions.IDs = append(predictions.IDs, id)
 	}
 	heard, heardByID := words.tracks(name)
@@ -135,7 +136,7 @@ func AlignWords(segments, words *Records, deal func(segments, words []Turn) []in
 	for _, t := range tracks {
 		spoken, shares := heardByID[strings.ToLower(t.id)], make([][]int, len(t.rows))
 		if spoken != nil {
-			for word, place := range deal(segments.turnsOf(t), words.turnsOf(spoken)) {
+			for word, place := range deal(segments.turnsOf(t), words.wordsOf(spoken)) {
 				shares[place] = append(shares[place], spoken.rows[word])
 			}
 		}
@@ -157,6 +158,20 @@ func AlignWords(segments, words *Records, deal func(segments, words []Turn) []in
 	references = segments.Divide(group, 1)[0]
 	references.Spans = nil
 	return references, predictions
+}
+
+// Word is a word of CTM, and the middle of its time.
+type Word struct {
+	Text   string
+	Middle float64
+}
+
+func (s *Records) wordsOf(t *track) []Word {
+	words := make([]Word, len(t.rows))
+	for i, row := range t.rows {
+		words[i] = Word{s.First(row), (s.Spans[row].Start + s.Spans[row].End) / 2}
+	}
+	return words
 }
 
 func (s *Records) turnsOf(t *track) []Turn {

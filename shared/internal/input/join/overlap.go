@@ -21,47 +21,47 @@ const (
 // As in sclite, a turn takes the words whose middle comes before its end, and the last turn
 // takes the rest. But a word whose middle lies in several turns, because people speak at
 // once, goes to the one where it makes the fewest edits.
-func dealWords(turns, words []format.Turn) []int {
-	places, rivals := make([]int, len(words)), map[int][]int{}
-	contested := make([]bool, len(turns))
-	var open []int // the turns that have started and not ended
-	first, next := 0, 0
+func dealWords(turns []format.Turn, words []format.Word) []int {
+	places, first, spoken := make([]int, len(words)), 0, 0
 	for w, word := range words {
-		middle := (word.Start + word.End) / 2
-		for first < len(turns)-1 && middle >= turns[first].End {
+		for first < len(turns)-1 && word.Middle >= turns[first].End {
 			first++
 		}
 		places[w] = first
-		still := slices.DeleteFunc(slices.Clone(open), func(i int) bool { return turns[i].End <= middle })
-		for ; next < len(turns) && turns[next].Start <= middle; next++ {
-			if turns[next].End > middle && len(still) < mostAtOnce {
-				still = append(still, next)
+	}
+	for _, t := range turns {
+		spoken += 1 + strings.Count(t.Text, " ")
+	}
+	if len(words) > 4*spoken+1000 { // Nearly all are insertions, wherever they go.
+		return places
+	}
+	heard := contestedWords(turns, words, places)
+	for i, turn := range fewestEdits(turns, heard) {
+		places[heard[i].index] = turn
+	}
+	return places
+}
+
+// contestedWords returns the words that lie in several turns, and the other words of those turns.
+func contestedWords(turns []format.Turn, words []format.Word, places []int) []heardWord {
+	heard, contested := make([]heardWord, len(words)), make([]bool, len(turns))
+	var open []int // the turns that have started and not ended
+	next := 0
+	for w, word := range words {
+		open = slices.DeleteFunc(open, func(i int) bool { return turns[i].End <= word.Middle })
+		for ; next < len(turns) && turns[next].Start <= word.Middle; next++ {
+			if turns[next].End > word.Middle && len(open) < mostAtOnce {
+				open = append(open, next)
 			}
 		}
-		if !slices.Equal(open, still) {
-			open = still
-		}
-		if len(open) > 1 {
-			rivals[w] = open
+		if heard[w] = (heardWord{w, word.Text, []int{places[w]}}); len(open) > 1 {
+			heard[w].turns = slices.Clone(open)
 			for _, i := range open {
 				contested[i] = true
 			}
 		}
 	}
-	var heard []heardWord
-	for w, word := range words {
-		if contested[places[w]] && word.Text != "" {
-			h := heardWord{index: w, text: bareWord(word.Text), turns: rivals[w]}
-			if h.turns == nil {
-				h.turns = places[w : w+1]
-			}
-			heard = append(heard, h)
-		}
-	}
-	for i, turn := range fewestEdits(turns, heard) {
-		places[heard[i].index] = turn
-	}
-	return places
+	return slices.DeleteFunc(heard, func(h heardWord) bool { return !contested[h.turns[0]] || h.text == "" })
 }
 
 // heardWord is a predicted word, and the turns that it may belong to.
@@ -101,24 +101,19 @@ type choice struct {
 // to the least. It is a beam search over how far each open turn has been aligned. A word is
 // an insertion, or replaces the turn's next word, or matches its next occurrence there.
 func fewestEdits(turns []format.Turn, words []heardWord) []int {
-	spoken, length := map[int]*spokenTurn{}, 0
+	spoken := map[int]*spokenTurn{}
 	for w, word := range words {
 		for _, i := range word.turns {
 			if spoken[i] == nil {
 				spoken[i] = newSpokenTurn(turns[i].Text)
-				length += int(spoken[i].length)
 			}
 			spoken[i].last = w
 		}
 	}
-	width := beamWidth
-	if len(words) > 4*length+1000 { // nearly all are insertions, wherever they go
-		width = 1
-	}
 	var taken [mostAtOnce]bool
 	deals, grown := []deal{{}}, []deal(nil)
 	for w, word := range words {
-		grown = grown[:0]
+		grown, word.text = grown[:0], bareWord(word.text)
 		for _, i := range word.turns {
 			t := spoken[i]
 			if free := slices.Index(taken[:], false); t.slot < 0 && free >= 0 {
@@ -142,7 +137,7 @@ func fewestEdits(turns []format.Turn, words []heardWord) []int {
 				taken[t.slot] = false
 			}
 		}
-		deals = best(deals[:0], grown, width)
+		deals = best(deals[:0], grown)
 	}
 	chosen := make([]int, len(words))
 	for w, c := len(words)-1, deals[0].last; c != nil; w, c = w-1, c.before {
@@ -183,7 +178,7 @@ func (t *spokenTurn) align(deals []deal, d deal, word string) []deal {
 
 // best appends the cheapest deals to kept. It leaves out a deal that a cheaper one can
 // turn into by deleting words, for no more edits.
-func best(kept, deals []deal, width int) []deal {
+func best(kept, deals []deal) []deal {
 	slices.SortStableFunc(deals, func(a, b deal) int { return cmp.Compare(a.edits, b.edits) })
 	for _, d := range deals {
 		reaches := func(other deal) bool {
@@ -195,7 +190,7 @@ func best(kept, deals []deal, width int) []deal {
 			}
 			return other.edits <= d.edits
 		}
-		if len(kept) < width && !slices.ContainsFunc(kept, reaches) {
+		if len(kept) < beamWidth && !slices.ContainsFunc(kept, reaches) {
 			kept = append(kept, d)
 		}
 	}

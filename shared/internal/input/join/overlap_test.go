@@ -23,7 +23,7 @@ func distance(a, b []string) int {
 	return 1 + min(distance(a[1:], b), distance(a, b[1:]), distance(a[1:], b[1:]))
 }
 
-func editsOf(turns, words []format.Turn, places []int) (edits int) {
+func editsOf(turns []format.Turn, words []format.Word, places []int) (edits int) {
 	for i, turn := range turns {
 		var heard []string
 		for w, place := range places {
@@ -37,13 +37,13 @@ func editsOf(turns, words []format.Turn, places []int) (edits int) {
 }
 
 // leastEdits tries every way to deal the words that are not yet placed.
-func leastEdits(turns, words []format.Turn, places []int) int {
+func leastEdits(turns []format.Turn, words []format.Word, places []int) int {
 	if len(places) == len(words) {
 		return editsOf(turns, words, places)
 	}
 	var edits []int
 	for i, turn := range turns {
-		if at := words[len(places)].Start; turn.Start <= at && at < turn.End {
+		if at := words[len(places)].Middle; turn.Start <= at && at < turn.End {
 			edits = append(edits, leastEdits(turns, words, append(places, i)))
 		}
 	}
@@ -54,7 +54,8 @@ func TestWordsInSeveralTurnsMakeTheFewestEdits(t *testing.T) {
 	random := rand.New(rand.NewPCG(30, 0))
 	word := func() string { return string(rune('a' + random.IntN(4))) }
 	for range 500 {
-		var turns, words []format.Turn
+		var turns []format.Turn
+		var words []format.Word
 		for i := range 3 { // The first turn covers every word.
 			text := ""
 			for range random.IntN(5) {
@@ -63,7 +64,7 @@ func TestWordsInSeveralTurnsMakeTheFewestEdits(t *testing.T) {
 			turns = append(turns, timed(float64(2*i), []float64{9, 3 + 5*random.Float64(), 5 + 3*random.Float64()}[i], text))
 		}
 		for at := range 8 {
-			words = append(words, timed(float64(at), float64(at), word()))
+			words = append(words, format.Word{Text: word(), Middle: float64(at)})
 		}
 		if got, want := editsOf(turns, words, dealWords(turns, words)), leastEdits(turns, words, nil); got != want {
 			t.Fatalf("%d edits, and %d are enough, for %v and %v", got, want, turns, words)
@@ -73,7 +74,8 @@ func TestWordsInSeveralTurnsMakeTheFewestEdits(t *testing.T) {
 
 func BenchmarkDealWords(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 0))
-	var turns, words []format.Turn
+	var turns []format.Turn
+	var words []format.Word
 	for i := range 1000 { // Two people speak at all times, and one word in five is wrong.
 		text := ""
 		for k := range 20 {
@@ -81,11 +83,11 @@ func BenchmarkDealWords(b *testing.B) {
 			if text += word + " "; random.IntN(5) == 0 {
 				word = "x"
 			}
-			words = append(words, timed(float64(10*i+k), float64(10*i+k), word))
+			words = append(words, format.Word{Text: word, Middle: float64(10*i + k)})
 		}
 		turns = append(turns, timed(float64(10*i), float64(10*i+20), text))
 	}
-	slices.SortStableFunc(words, func(a, b format.Turn) int { return int(a.Start - b.Start) })
+	slices.SortStableFunc(words, func(a, b format.Word) int { return int(a.Middle - b.Middle) })
 	for b.Loop() {
 		dealWords(turns, words)
 	}
