@@ -19,6 +19,7 @@ func NewFolder(name string, r Role) *Folder {
 
 // Add reads a file as one row.
 func (d *Folder) Add(ctx context.Context, id string, f File) error {
+	f.Fields.oneRecording = true
 	in, err := open(ctx, f)
 	if err != nil {
 		return err

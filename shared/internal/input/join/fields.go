@@ -76,8 +76,11 @@ func fieldValues(files []joined, name, setting string, rows int) (*format.Field,
 		return nil, nil, err
 	case f == nil:
 		first := files[max(0, slices.IndexFunc(files, func(s joined) bool { return s.HasFields() }))]
-		return nil, nil, problem.Errorf(problem.BadSettings, "%s. A table beside the references can add fields: see %s",
-			first.NoSuchField(name, settings.Name(setting)), settings.Name("fields"))
+		advice := "To add fields from another table, use " + settings.Name("fields")
+		if extra := files[0].Extra(0); extra != nil && extra.Turns != nil {
+			advice = "A recording is one segment, and keeps only the fields that have one value in all its turns"
+		}
+		return nil, nil, problem.Errorf(problem.BadSettings, "%s. %s", first.NoSuchField(name, settings.Name(setting)), advice)
 	case f.FirstNested() >= 0 && !f.IsText():
 		return nil, nil, s.ErrorAt(problem.BadSettings, f.FirstNested(),
 			"the field %s is a list or an object, so it names no group; name another with %s", problem.Quote(name, problem.Own), settings.Name(setting))
