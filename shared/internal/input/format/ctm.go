@@ -47,11 +47,11 @@ func isCTM(in *source) bool {
 
 // parseCTM reads NIST's conversation time marks, with a row for each word.
 func parseCTM(in *source) (*Records, error) {
-	if err := in.admitTimedLines(); err != nil {
+	s, err := in.newTimedRecords()
+	if err != nil {
 		return nil, err
 	}
-	s := in.newRecords()
-	s.IDsIgnoreCase, s.IDsByPlace, s.TimedWords, s.Verbatim, s.Spans = true, true, true, true, []Span{}
+	s.TimedWords, s.Verbatim = true, true
 	for number, line := range nistLines(in.text) {
 		span, word, _, ok := cutCTM(line)
 		switch {

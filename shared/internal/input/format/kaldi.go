@@ -13,11 +13,12 @@ func parseKaldi(in *source) (*Records, error) {
 // CutID splits a line of Kaldi text after its first token.
 func CutID(line string) (id, words string) {
 	line = strings.TrimSpace(line)
-	end := strings.IndexFunc(line, unicode.IsSpace)
-	if end < 0 {
-		return line, ""
+	for i, r := range line {
+		if (r <= ' ' || r > unicode.MaxASCII) && unicode.IsSpace(r) {
+			return line[:i], strings.TrimSpace(line[i:])
+		}
 	}
-	return line[:end], strings.TrimSpace(line[end:])
+	return line, ""
 }
 
 // AsKaldi reads each row again, as an id and then words. A blank line has no id,

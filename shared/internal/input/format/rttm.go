@@ -21,12 +21,14 @@ func cutRTTM(line string) (kind string, span Span, ok bool) {
 	duration, hasDuration := parseNumber(tokens[4])
 	span = Span{Recording: tokens[1], Channel: tokens[2], Speaker: tokens[7], Start: start, End: start + duration, Timed: true}
 	// A speaker's name with a space in it runs into the columns of numbers, and would merge with other names.
-	isTail := func(token string) bool { return token == "" || isNumber(token) || isNA(token) }
+	isTail := func(token string) bool { return token == "" || isNA(token) || isNumber(token) }
 	return strings.ToUpper(tokens[0]), span,
 		hasStart && hasDuration && duration >= 0 && span.Speaker != "" && !isNA(span.Speaker) && all(tokens[8:], isTail) && rest == ""
 }
 
-func isNA(token string) bool { return strings.EqualFold(strings.Trim(token, "<>"), "NA") }
+func isNA(token string) bool {
+	return strings.EqualFold(token, "<NA>") || strings.EqualFold(token, "NA")
+}
 
 func isRTTM(in *source) bool {
 	return in.firstLinesPass(1, func(line string) bool {
@@ -37,11 +39,11 @@ func isRTTM(in *source) bool {
 
 // parseRTTM reads NIST's rich transcription time marks, with a row for each SPEAKER line.
 func parseRTTM(in *source) (*Records, error) {
-	if err := in.admitTimedLines(); err != nil {
+	s, err := in.newTimedRecords()
+	if err != nil {
 		return nil, err
 	}
-	s := in.newRecords()
-	s.IDsIgnoreCase, s.IDsByPlace, s.NoWords, s.Turns, s.Spans = true, true, true, true, []Span{}
+	s.NoWords, s.Turns = true, true
 	for number, line := range nistLines(in.text) {
 		kind, span, ok := cutRTTM(line)
 		switch {

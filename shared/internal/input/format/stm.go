@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,12 +9,16 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// admitTimedLines charges for the span that each line of STM, CTM or RTTM makes.
-func (in *source) admitTimedLines() error {
-	if err := checkLineEnds(in.Name, in.text); err != nil {
-		return err
+// newTimedRecords makes room for a row with a span for each line of STM, CTM or RTTM, and charges for it.
+func (in *source) newTimedRecords() (*Records, error) {
+	n := min(MaxSegments, strings.Count(in.text, "\n")) + 1
+	if err := cmp.Or(checkLineEnds(in.Name, in.text), in.charge(3*valueCost*n)); err != nil {
+		return nil, err
 	}
-	return in.charge(2 * valueCost * strings.Count(in.text, "\n"))
+	s := in.newRecords()
+	s.IDsIgnoreCase, s.IDsByPlace = true, true
+	s.texts, s.lines, s.Spans = make([]string, 0, n), make([]int32, 0, n), make([]Span, 0, n)
+	return s, nil
 }
 
 // cutTokens splits the first len(tokens) tokens off a line, and returns the rest.
@@ -103,11 +108,10 @@ func isChannel(token string) bool { return len(token) == 1 || token == "NA" }
 
 // parseSTM reads NIST's segment time marks, with a row for each line.
 func parseSTM(in *source) (*Records, error) {
-	if err := in.admitTimedLines(); err != nil {
+	s, err := in.newTimedRecords()
+	if err != nil {
 		return nil, err
 	}
-	s := in.newRecords()
-	s.IDsIgnoreCase, s.IDsByPlace, s.Spans = true, true, []Span{}
 	labelled := hasLabels(in.text)
 	var speakers, recordings, channels []string
 	for number, line := range nistLines(in.text) {
