@@ -72,6 +72,9 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	for _, address := range server.Exposed {
 		fmt.Fprintf(a.stderr, "tula: warning: %s is not a loopback address, and there is no authorisation: whoever can reach it can read and replace every file, references too\n", address)
 	}
+	if f.Portal != "" && !local.IsLoopback(f.Portal) {
+		fmt.Fprintln(a.stderr, "tula: warning: the portal speaks plain HTTP, over which tokens can be read and no browser can sign in; let teams reach it only through a TLS proxy")
+	}
 	return errors.Join(a.serveUntilDone(ctx, server, f, ""), server.Close())
 }
 

@@ -24,10 +24,10 @@ import (
 )
 
 type submitFlags struct {
-	bucket, url   string
-	to            bucket.Submission
-	timeout       time.Duration
-	json, noCheck bool
+	bucket, url            string
+	to                     bucket.Submission
+	timeout                time.Duration
+	json, noCheck, primary bool
 }
 
 func (a *app) submitCommand() *cobra.Command {
@@ -59,6 +59,7 @@ credentials, the region and the endpoint come from the usual AWS variables and f
 	flags.StringVar(&f.to.Name, "benchmark", "", "the benchmark's `NAME` (required)")
 	flags.StringVar(&f.to.Team, "team", "", "submit for this `TEAM`; a team's file can never be replaced")
 	flags.StringVar(&f.to.File, "name", "", "upload under this `FILE` name, whose extension gives the format")
+	flags.BoolVar(&f.primary, "primary", false, "once it is accepted, make this the team's file that a blind test ranks")
 	flags.BoolVar(&f.json, "json", false, "print JSON in place of the table")
 	flags.BoolVar(&f.noCheck, "no-check", false, "upload without parsing the file or counting its rows")
 	flags.DurationVar(&f.timeout, "timeout", time.Hour, "stop waiting after this `DURATION`, such as 90s or 2h")
@@ -76,6 +77,9 @@ func (f *submitFlags) check() error {
 		if name := flag[1]; name != "" && (!bucket.IsName(name) || bucket.Ignored(name)) {
 			return usageErrorf("%s %s is not a name; give one that has no / and does not start with a dot", flag[0], name)
 		}
+	}
+	if f.primary && f.url == "" && f.to.Team == "" {
+		return usageErrorf("--primary chooses among a team's files; name the team with --team")
 	}
 	if f.timeout <= 0 {
 		return usageErrorf("--timeout is %s; give a time above 0", f.timeout)
@@ -140,6 +144,9 @@ func (a *app) submitAndWait(ctx context.Context, f *submitFlags, path string) (*
 	result, err := client.Submit(ctx, file.Data)
 	if err == nil && result.Error != nil && result.Error.Code == problem.NoReferences {
 		client.Say("check --task and --benchmark; if they are right, the file will be scored when the maintainer adds the references")
+	}
+	if err == nil && f.primary && contest.MayBePrimary(result) {
+		err = client.MarkPrimary(ctx)
 	}
 	return result, err
 }

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/cloud/submit"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
@@ -48,6 +50,12 @@ func (a *app) teamCommand() *cobra.Command {
 		}
 		fmt.Fprintf(a.stderr, "tula: added the team %s; send it this token, which cannot be shown again\n", render.Printable(added.Name))
 		_, err = fmt.Fprintln(a.stdout, token)
+		for _, both := range benchmarks {
+			task, name, _ := strings.Cut(both, "/")
+			if missing := problem.As(s.CheckExists(ctx, bucket.Benchmark{Task: task, Name: name})); missing != nil {
+				fmt.Fprintf(a.stderr, "tula: warning: %s\n", render.Printable(missing.Message))
+			}
+		}
 		return err
 	}).Flags().StringArrayVar(&benchmarks, "benchmark", nil, "limit the token to this `TASK/NAME`; repeat it for more")
 	action("list", "List the teams, and the benchmarks that each may use", func(ctx context.Context, s service.Service, _ string) error {

@@ -26,6 +26,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/s3server"
 	"github.com/tula-eval/tula/shared/internal/cloud/site"
 	"github.com/tula-eval/tula/shared/internal/cloud/store"
+	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 )
 
 // BucketName is the name of the one bucket.
@@ -96,9 +97,7 @@ func Start(c Config) (_ *Server, err error) {
 		}
 	}()
 
-	if s.runner.tries, err = openTries(c.Dir); err != nil {
-		return nil, err
-	}
+	s.runner.tries = openTries(c.Dir)
 	objects := s3server.New(BucketName, s.store, c.Log)
 	if s.S3URL, err = s.serveGuarded("--s3", c.S3, objectPolicy, objects); err != nil {
 		return nil, err
@@ -120,8 +119,9 @@ func Start(c Config) (_ *Server, err error) {
 	if c.NoEvents {
 		return s, nil
 	}
+	// The server must start even so, because on a full disk it is the only way to delete files.
 	if err := f.Resume(ctx); err != nil {
-		return nil, err
+		c.Log.Error("some unfinished work could not be taken up; start the server again to retry", "cause", transient.Describe(err))
 	}
 	s.runner.handlers, s.runner.writeErrors = handlersOf(f), s.store.WriteErrors
 	if c.adapt != nil {

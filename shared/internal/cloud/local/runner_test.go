@@ -20,7 +20,7 @@ import (
 
 func TestAMessageKeepsItsCountInTheFailureQueueAndIsTriedAgainAfterThat(t *testing.T) {
 	r, counts := newRunner(Config{Log: slog.New(slog.DiscardHandler)}), make(chan string)
-	r.tries = must(openTries(t.TempDir()))
+	r.tries = openTries(t.TempDir())
 	r.writeErrors = func() int64 { return 0 }
 	failing := func(function string) dispatch.Handler {
 		return func(ctx context.Context, payload json.RawMessage) (events.SQSEventResponse, error) {

@@ -15,7 +15,7 @@ import (
 // stack scores. Whoever reaches it acts with this process's credentials, so it listens
 // only on the loopback. The caller must close the server.
 func StartSite(address string, b bucket.Bucket, log *slog.Logger) (server *http.Server, url string, err error) {
-	if host, _, _ := net.SplitHostPort(address); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if !IsLoopback(address) {
 		return nil, "", errors.New("the site authenticates nobody, so it listens only on the loopback; give --address as 127.0.0.1:PORT")
 	}
 	pages := site.New(site.Config{Pipeline: &pipeline.Pipeline{Bucket: b, Readers: 16, Log: log}})
@@ -24,4 +24,10 @@ func StartSite(address string, b bucket.Bucket, log *slog.Logger) (server *http.
 		return nil, "", err
 	}
 	return server, "http://" + bound.String(), nil
+}
+
+// IsLoopback reports whether only this machine can reach an address such as 127.0.0.1:8080.
+func IsLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }

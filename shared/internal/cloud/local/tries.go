@@ -38,16 +38,13 @@ type tries struct {
 	cutOff []string // file names
 }
 
-func openTries(dir string) (*tries, error) {
+func openTries(dir string) *tries {
 	t := &tries{folder: filepath.Join(dir, triesFolder), suspect: make(chan struct{}, 1)}
-	if err := os.MkdirAll(t.folder, 0o700); err != nil {
-		return nil, err
-	}
-	entries, err := os.ReadDir(t.folder)
+	entries, _ := os.ReadDir(t.folder) // the first try makes the folder
 	for _, entry := range entries {
 		t.cutOff = append(t.cutOff, entry.Name())
 	}
-	return t, err
+	return t
 }
 
 // subject names a piece of work, by the benchmark, the upload and the shard, if any.
@@ -77,6 +74,7 @@ func (t *tries) begin(ctx context.Context, s subject) (end func(succeeded bool),
 	}
 	// If the disk takes not even an empty file, the try goes uncounted. It may be the clean-up that makes room.
 	path := filepath.Join(t.folder, prefix+rand.Text())
+	_ = os.Mkdir(t.folder, 0o700)
 	_ = os.WriteFile(path, nil, 0o600)
 	return func(succeeded bool) {
 		_ = os.Remove(path)

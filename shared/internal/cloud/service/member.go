@@ -159,8 +159,8 @@ func (m Member) Submit(ctx context.Context, b bucket.Benchmark, upload File, che
 		return err
 	}
 	if err := m.Admit(ctx, b, upload.Name); err != nil {
-		if same, _ := m.service.holds(ctx, file, upload.Data); same {
-			return nil
+		if cause := problem.As(err); cause != nil && cause.Code == problem.AlreadyExists {
+			return m.service.add(ctx, file, upload.Data) // which compares the bytes
 		}
 		return err
 	}

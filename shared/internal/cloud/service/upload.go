@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/md5"
-	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -99,33 +99,26 @@ func (s Service) PutPredictions(ctx context.Context, file bucket.Submission, dat
 	return s.add(ctx, file, data)
 }
 
-// add creates a team's file, or finds that the same bytes are there.
+// add creates a team's file, or finds that the same bytes are there. It only lists that
+// file, because the portal may not read it. A file from one request has its MD5 as its ETag.
 func (s Service) add(ctx context.Context, file bucket.Submission, data []byte) error {
 	const tries, pause = 10, 200 * time.Millisecond
 	for range tries {
-		if err := s.Bucket.Create(ctx, file.PredictionsKey(), binary(data)); !errors.Is(err, bucket.ErrExists) {
+		there, err := s.Bucket.Lookup(ctx, file.PredictionsKey())
+		if err != nil {
 			return err
 		}
-		if there, err := s.holds(ctx, file, data); there || err != nil {
+		if there.Exists() && there.Version() == fmt.Sprintf("%x", md5.Sum(data)) {
+			return nil
+		} else if there.Exists() {
+			break
+		}
+		if err := s.Bucket.Create(ctx, there.Key, binary(data)); !errors.Is(err, bucket.ErrExists) {
 			return err
 		}
-		time.Sleep(pause) // another request is still writing the key, as after a double click
+		time.Sleep(pause) // another request is writing the key, as after a double click
 	}
 	return nameTaken(file)
-}
-
-// holds reports whether a team's file is there with these bytes. Other bytes under
-// its name are an error. It only lists the file, because the portal may not read it.
-// The ETag of a file that was uploaded in one request is its MD5.
-func (s Service) holds(ctx context.Context, file bucket.Submission, data []byte) (bool, error) {
-	object, err := s.Bucket.Lookup(ctx, file.PredictionsKey())
-	if err != nil || !object.Exists() {
-		return false, err
-	}
-	if sum := md5.Sum(data); strings.Trim(object.ETag, `"`) != hex.EncodeToString(sum[:]) {
-		return false, nameTaken(file)
-	}
-	return true, nil
 }
 
 // CheckFree refuses a name that a team has used, before the team starts a long upload.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/smithy-go"
 
@@ -43,12 +44,12 @@ func (b *Bucket) published(ctx context.Context, name bucket.Benchmark) (*contest
 func (b *Bucket) upload(ctx context.Context, file bucket.Submission, data []byte) (taken bool, err error) {
 	content := bucket.Content{Body: data, Type: bucket.Binary}
 	if file.Team == "" {
-		b.before, _ = b.Bucket.Lookup(ctx, file.ResultKey()) // the upload meets any lasting error too
+		b.before, _ = b.Bucket.Lookup(ctx, file.ResultKey()) // any lasting error fails the upload too
 		err = b.Bucket.Put(ctx, file.PredictionsKey(), content)
 	} else {
 		err = b.Bucket.Create(ctx, file.PredictionsKey(), content)
 	}
-	if taken = errors.Is(err, bucket.ErrExists); taken || err == nil && b.before.Exists() {
+	if taken = errors.Is(err, bucket.ErrExists); taken || err == nil && file.Team == "" {
 		err = b.Ask(ctx, file)
 	}
 	return taken, b.explain("upload the file", file.Team, err)
@@ -70,6 +71,10 @@ func (b *Bucket) result(ctx context.Context, file bucket.Submission) (*eval.Resu
 		return nil, contest.ErrWaiting
 	}
 	return result, nil
+}
+
+func (b *Bucket) markPrimary(ctx context.Context, file bucket.Submission) error {
+	return b.explain("mark the primary file", file.Team, b.MarkPrimary(ctx, file, time.Now()))
 }
 
 func (b *Bucket) explain(action, team string, err error) error {

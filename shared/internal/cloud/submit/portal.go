@@ -33,7 +33,7 @@ func OpenPortal(ctx context.Context, address, token string) (*Portal, error) {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	p := &Portal{url: strings.TrimSuffix(address, "/"), token: token, client: &http.Client{CheckRedirect: stay}}
 	body, err := p.call(ctx, http.MethodGet, "/v1/team", nil)
-	if err != nil {
+	if cause := problem.As(err); err != nil && (cause == nil || cause.Code != problem.NotFound) {
 		return nil, err
 	}
 	var answer struct{ Team string }
@@ -106,9 +106,21 @@ func (p *Portal) result(ctx context.Context, file bucket.Submission) (*eval.Resu
 	return eval.ParseResult(body)
 }
 
+func (p *Portal) markPrimary(ctx context.Context, file bucket.Submission) error {
+	body, err := json.Marshal(map[string]string{"file": file.File})
+	if err == nil {
+		_, err = p.call(ctx, http.MethodPut, p.path(file.Benchmark)+"/primary", body)
+	}
+	return err
+}
+
 // call makes a request with the token, and returns the body of a success.
 func (p *Portal) call(ctx context.Context, method, path string, data []byte) ([]byte, error) {
-	status, body, err := p.send(ctx, method, p.url+path, map[string]string{"Authorization": "Bearer " + p.token, "Content-Type": bucket.Binary}, data)
+	headers := map[string]string{"Authorization": "Bearer " + p.token}
+	if !strings.HasSuffix(path, "/primary") { // whose body is JSON, which needs no type
+		headers["Content-Type"] = bucket.Binary
+	}
+	status, body, err := p.send(ctx, method, p.url+path, headers, data)
 	var refusal struct{ Error *problem.Error }
 	switch {
 	case err != nil || status < http.StatusMultipleChoices:

@@ -26,6 +26,7 @@ type Destination interface {
 	upload(ctx context.Context, to bucket.Submission, data []byte) (taken bool, err error)
 	// result returns [contest.ErrWaiting] while there is none.
 	result(context.Context, bucket.Submission) (*eval.Result, error)
+	markPrimary(context.Context, bucket.Submission) error
 	// place says where a file is uploaded to.
 	place(bucket.Submission) string
 }
@@ -89,6 +90,15 @@ func (c *Client) Submit(ctx context.Context, data []byte) (*eval.Result, error) 
 			"the team already has another file named %s, and cannot replace it; give this one a new name with --name", c.Submission.File)
 	}
 	return nil, problem.Errorf(problem.AlreadyExists, "someone has replaced %s since it was uploaded; give it another name with --name", c.Submission.File)
+}
+
+// MarkPrimary makes the submitted file the one that a blind test ranks for its team.
+func (c *Client) MarkPrimary(ctx context.Context) error {
+	err := c.To.markPrimary(ctx, c.Submission)
+	if err == nil {
+		c.Say("it is now the team's primary file")
+	}
+	return err
 }
 
 func (c *Client) wait(ctx context.Context) (*eval.Result, error) {
