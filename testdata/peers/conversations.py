@@ -127,7 +127,9 @@ def main() -> None:
             if kind == "uem":
                 r.scored = [{"start": 1.5, "end": random.randint(8, 40) / 4}, {"start": 12, "end": 30}]
             if kind == "one speaker":
-                r.reference, r.prediction = ([t for t in s if t.speaker == s[0].speaker] for s in (r.reference, r.prediction))
+                r.reference, r.prediction = (
+                    [t for t in s if t.speaker == s[0].speaker] for s in (r.reference, r.prediction)
+                )
         scores = {} if kind == "uem" else word_scores(recordings)
         if kind != "overlaps itself":  # pyannote counts that time twice
             scores |= time_scores(recordings)
