@@ -1,5 +1,7 @@
 package metrics
 
+import "math/bits"
+
 // maxOrder is the longest n-gram that any metric counts.
 const maxOrder = 6
 
@@ -16,8 +18,13 @@ type overlap struct {
 
 // matches returns the pair's overlap, for at least the given orders.
 func (p *pair) matches(w *worker, orders int) *overlap {
-	if p.overlap.orders < orders {
-		w.ngrams.count(p, orders)
+	if o := &p.overlap; o.orders < orders {
+		o.orders, o.each, o.any = orders, zeroed(o.each, len(p.refs)), byOrder{}
+		if len(p.refs) == 1 && min(len(p.refs[0]), len(p.hyp)) <= 64 {
+			w.ngrams.countShort(p, orders)
+		} else {
+			w.ngrams.count(p, orders)
+		}
 	}
 	return &p.overlap
 }
@@ -38,10 +45,38 @@ type ngramCounter struct {
 	latest   []int32 // for each (n-1)-gram, the n-gram that last ended in it
 	stock    []int32 // for each n-gram, the matches that a reference can still give
 	greatest []int32 // the most stock that any reference had
+
+	where, starts []uint64 // see countShort
 }
 
 // place is a position in the texts. The places with the same unit form a run.
 type place struct{ position, runStart int32 }
+
+// countShort is count for two texts, one of which has a bit in an integer for each of its
+// places. Each n-gram of the other text takes the first free place at which it starts.
+func (c *ngramCounter) countShort(p *pair, orders int) {
+	short, other := p.refs[0], p.hyp
+	if len(short) > 64 {
+		short, other = other, short
+	}
+	c.where, c.starts = zeroed(c.where, p.size), resize(c.starts, len(other))
+	for i, u := range short {
+		c.where[u] |= 1 << i
+	}
+	for i, u := range other {
+		c.starts[i] = c.where[u]
+	}
+	for order := range min(orders, len(other)) {
+		var taken uint64
+		for i, last := range other[order:] {
+			c.starts[i] &= c.where[last] >> order
+			free := c.starts[i] &^ taken
+			taken |= free & -free
+		}
+		p.overlap.any[order] = int64(bits.OnesCount64(taken))
+	}
+	p.overlap.each[0] = p.overlap.any
+}
 
 func (c *ngramCounter) count(p *pair, orders int) {
 	c.numbers = c.numbers[:0]
@@ -54,15 +89,13 @@ func (c *ngramCounter) count(p *pair, orders int) {
 	c.numbers = append(c.numbers, 0) // what follows the last place
 	c.shorter = resize(c.shorter, len(c.numbers))
 
-	o := &p.overlap
-	o.orders, o.each, o.any = orders, zeroed(o.each, len(p.refs)), byOrder{}
 	for order := range orders {
 		if order > 0 {
 			c.numbers, c.shorter = c.shorter, c.numbers
 			c.latest = zeroed(c.latest, size)
 			lengthen(c.numbers, c.shorter, c.latest, c.places)
 		}
-		if c.match(p, order, size); o.any[order] == 0 {
+		if c.match(p, order, size); p.overlap.any[order] == 0 {
 			break
 		}
 	}

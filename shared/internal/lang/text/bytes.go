@@ -43,6 +43,12 @@ func maybeSpaces(w uint64) uint64 {
 	return (controls | leads) & topBits
 }
 
+// notLetters tests for the bytes that are not ASCII letters.
+func notLetters(w uint64) uint64 {
+	lower := w&^topBits | 0x20*lowBits
+	return (^(lower + (0x80-'a')*lowBits) | (lower + (0x7f-'z')*lowBits) | w) & topBits
+}
+
 // pack turns the result of a test into one bit for each of the eight bytes.
 func pack(passed uint64) uint64 { return passed * 0x02040810204081 >> 56 }
 

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,23 +21,27 @@ const (
 
 // kinds gives each character its kind. A table answers for ASCII.
 type kinds struct {
-	of     func(rune) kind
-	byByte [256]kind
+	of    func(rune) kind
+	ascii [utf8.RuneSelf]kind
 }
-
-// notASCII is the kind of the other bytes in the table.
-const notASCII = hyphen + 1
 
 var kinds13a, kindsIntl, kindsChinese = newKinds(kind13a), newKinds(kindIntl), newKinds(kindChinese)
 
 func newKinds(of func(rune) kind) *kinds {
 	k := &kinds{of: of}
-	for b := range k.byByte {
-		if k.byByte[b] = notASCII; b < utf8.RuneSelf {
-			k.byByte[b] = of(rune(b))
-		}
+	for b := range k.ascii {
+		k.ascii[b] = of(rune(b))
 	}
 	return k
+}
+
+// at returns the kind and the size of the character at s[i].
+func (k *kinds) at(s string, i int) (kind, int) {
+	if s[i] < utf8.RuneSelf {
+		return k.ascii[s[i]], 1
+	}
+	r, size := utf8.DecodeRuneInString(s[i:])
+	return k.of(r), size
 }
 
 // tokenize13a is mteval-v13a, the tokeniser of WMT.
@@ -122,39 +127,41 @@ func kindChinese(r rune) kind {
 func splitByKind(dst []string, s string, kinds *kinds, edge kind) []string {
 	start, previous := 0, edge
 	matched := false // whether the first substitution took the previous character as its stop
-	for i := 0; i < len(s); {
-		k, size := kinds.byByte[s[i]], 1
-		if k == inWord { // nearly every time
-			for i < len(s) && kinds.byByte[s[i]] == inWord {
-				i++
+	end := 0         // of the last character that was not an ASCII letter
+	for from := 0; from < len(s); from += 64 {
+		var places uint64
+		for i := from; i < min(from+64, len(s)); i += 8 {
+			places |= pack(notLetters(eightAt(s, i))) << (i & 63)
+		}
+		for places &= within(len(s) - from); places != 0; places &= places - 1 {
+			i := from + bits.TrailingZeros64(places)
+			if s[i] == ' ' { // nearly every time
+				dst, start, end, previous, matched = appendToken(dst, s[start:i]), i+1, i+1, space, false
+				continue
 			}
-			previous, matched = inWord, false
-			continue
-		}
-		if k == notASCII {
-			var r rune
-			r, size = utf8.DecodeRuneInString(s[i:])
-			k = kinds.of(r)
-		}
-		matched = k == stop && previous != number && !matched
-		cut := matched || k == alone || k == hyphen && previous == number && i > 0
-		if k == stop && !matched {
-			next := edge
-			if i+size < len(s) {
-				r, _ := utf8.DecodeRuneInString(s[i+size:])
-				next = kinds.of(r)
+			if i < end {
+				continue
+			} else if i > end {
+				previous, matched = inWord, false
 			}
-			cut = next != number
+			k, size := kinds.at(s, i)
+			end, matched = i+size, k == stop && previous != number && !matched
+			cut := matched || k == alone || k == hyphen && previous == number && i > 0
+			if k == stop && !matched {
+				next := edge
+				if end < len(s) {
+					next, _ = kinds.at(s, end)
+				}
+				cut = next != number
+			}
+			if cut || k == space {
+				dst, start = appendToken(dst, s[start:i]), end
+			}
+			if cut {
+				dst = append(dst, s[i:end])
+			}
+			previous = k
 		}
-		if cut || k == space {
-			dst = appendToken(dst, s[start:i])
-			start = i + size
-		}
-		if cut {
-			dst = append(dst, s[i:start])
-		}
-		previous = k
-		i += size
 	}
 	return appendToken(dst, s[start:])
 }
