@@ -245,7 +245,7 @@ func unlikeOther(columns [reach]column, other side, step int) *finding {
 			continue
 		}
 		if other.lacksDigits(step, at+2) {
-			found := c.holds("each " + end + " with " + what + " and the " + other.role + " do not")
+			found := c.holds("each " + end + " with " + what + " and the " + other.role() + " do not")
 			found.strip = strip.Timestamps
 			return found
 		}

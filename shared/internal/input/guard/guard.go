@@ -10,6 +10,7 @@ package guard
 import (
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input/strip"
@@ -81,15 +82,27 @@ type finding struct {
 	ofLines bool
 }
 
+// mostSets is how many sets of references are tested.
+const mostSets = 8
+
 // find returns the first finding, or nil. What is on both sides is reported for the references.
 func (o Options) find(segments []metrics.Segment) *finding {
-	sides := [2]side{{o.References, "references", segments}, {o.Predictions, "predictions", segments}}
+	references, predictions := side{File: o.References, segments: segments}, side{File: o.Predictions, segments: segments, predicted: true}
+	sides := []side{references, predictions}
+	// Further sets of references may be from other files, so they are named by number.
+	for set := 1; set < mostSets && len(segments) > 0 && set < len(segments[0].References); set++ {
+		sides = append(sides, side{File: File{Lines: references.Lines, Verbatim: references.Verbatim}, segments: segments, set: set})
+	}
 	for _, test := range []func(s, other side) *finding{findLeftovers, o.findStructure, o.findMarkdown, findSharedEnding} {
-		for i, s := range sides {
+		for _, s := range sides {
+			other := predictions
+			if s.predicted {
+				other = references
+			}
 			if s.Verbatim {
 				continue
 			}
-			if found := test(s, sides[1-i]); found != nil {
+			if found := test(s, other); found != nil {
 				found.side = s
 				return found
 			}
@@ -107,7 +120,7 @@ func (o Options) refuse(segments []metrics.Segment, f *finding) error {
 		cure += ". If the file has a format of its own, name it with " + settings.Name("format")
 	}
 	return problem.Errorf(problem.BadFormat, "%s: the %s %s, which would be scored as text; %s. If it is text, set %s to off",
-		f.side.at(f.row), f.side.role, f.what, cure, settings.Name("guard"))
+		f.side.at(f.row), f.side.role(), f.what, cure, settings.Name("guard"))
 }
 
 // cures returns the value of strip that removes a finding, and any that lie behind it.
@@ -132,40 +145,45 @@ func (o Options) cures(segments []metrics.Segment, f *finding) (cures []string) 
 	return cures
 }
 
-// side is the references or the predictions of some segments.
+// side is the predictions of some segments, or one set of their references.
 type side struct {
 	File
-	role     string
-	segments []metrics.Segment
+	segments  []metrics.Segment
+	predicted bool
+	set       int
 }
 
-// texts returns a row's references, or the prediction that is scored.
-func (s side) texts(row int) []string {
-	if s.role == "references" {
-		return s.segments[row].References
+func (s side) role() string {
+	switch {
+	case s.predicted:
+		return "predictions"
+	case s.set > 0:
+		return "references of set " + strconv.Itoa(s.set+1)
 	}
-	predictions := s.segments[row].Predictions
-	return predictions[:min(len(predictions), 1)]
+	return "references"
 }
 
-// text returns the first of a row's texts.
+// text returns a row's reference, or the prediction that is scored.
 func (s side) text(row int) string {
-	if texts := s.texts(row); len(texts) > 0 {
-		return texts[0]
+	texts := s.segments[row].References
+	if s.predicted {
+		texts = s.segments[row].Predictions
 	}
-	return ""
+	if s.set >= len(texts) {
+		return ""
+	}
+	return texts[s.set]
 }
 
-// count returns the first row with a text that passes a test, and how many rows have
-// one. It reads all the rows only if the sample has one.
+// count returns the first row that passes a test, and how many do. It reads all the
+// rows only if the sample has one.
 func (s side) count(test func(string) bool) (first, n int) {
-	has := func(row int) bool { return slices.ContainsFunc(s.texts(row), test) }
 	for row := range sample(len(s.segments)) {
-		if !has(row) {
+		if !test(s.text(row)) {
 			continue
 		}
 		for row := range slices.Backward(s.segments) {
-			if has(row) {
+			if test(s.text(row)) {
 				first, n = row, n+1
 			}
 		}
@@ -174,10 +192,10 @@ func (s side) count(test func(string) bool) (first, n int) {
 	return first, n
 }
 
-// isAbsent reports whether a side has no texts at all, as the references in tula submit.
+// isAbsent reports whether a side has no text at all, as the references in tula submit.
 func (s side) isAbsent() bool {
 	for row := range s.segments {
-		if len(s.texts(row)) > 0 {
+		if s.text(row) != "" {
 			return false
 		}
 	}
@@ -211,5 +229,5 @@ func ends(s string) string {
 	if len(s) <= 2*half {
 		return s
 	}
-	return strings.ToValidUTF8(s[:half]+" "+s[len(s)-half:], "")
+	return s[:half] + "…" + s[len(s)-half:]
 }

@@ -98,14 +98,14 @@ func TestStructureIsRefused(t *testing.T) {
 		"['$T']", `["$T"]`, `["$T", "$T"]`, "[['$T', 0.9]]", "('$T', 0.93)", "('$T',)", "{'text': '$T'}", `{"text": "$T"}`, "[{'translation_text': '$T'}]", "['$T' '$T']",
 		"Hypothesis(score=-1.5, text='$T')", `b'\xe0\xa4\x86 $T'`, "[12, 7, 30$N]", "tensor([12, 7, 30$N])", `"\u0906\u091c\u0020\u092e $T"`,
 		`<seg id="$N">$T</seg>`, "<p>$T</p>", "<s> $T </s>", "<doc>\n<text>$T</text>\n</doc>",
-		"$T\t$T", "$T\t0.9$N", "$N ||| $T ||| lm=-1.5 ||| -2.5", "utt$N,$T", "clip_$N.wav|$T", "$N,$T", "utt$N;$T", "start=$N.0 end=$M.0 $T", "text=$T score=0.$N",
+		"$T\t$T", "$N ||| $T ||| lm=-1.5 ||| -2.5", "utt$N,$T", "clip_$N.wav|$T", "$N,$T", "utt$N;$T", "start=$N.0 end=$M.0 $T", "text=$T score=0.$N",
 		"1$N,20,8$N,20,8$N,44,1$N,44,$T", "H-$N\t-0.47\t$T", `{"id": $N, "text": "$T`, "img$N.png $T",
 	}
 	// A printed page may hold these, so for OCR they are refused only on one side.
 	unprinted := []string{
 		"[00:00:0$N] $T", "[00:0$N] $T", "00:00:0$N $T", "0:00:0$N.120,0:00:0$M.500\n$T\n", "0:0$N\n$T", "$N.00 $M.50 $T", "($N.0, $M.0) $T", "$T $N.25 $M.00", "[$N.0-$M.0] $T",
 		"$N000 $M000 $T", "0 4$N000 $T", "00:0$N.000 - 00:0$M.000: $T", "$N.5-$M.5 $T", "SPEAKER_00 $N.2 $M.4 $T", "Dialogue: 0,0:00:0$N.00,0:00:0$M.00,Default,,0,0,0,,$T", "{$N00}{$M00}$T",
-		"call 1 s1 $N.0 $M.0 $T", "call A $N.00 0.20 word 0.9", "rec$N 1 s1 0.0 $M.0 <o> $T",
+		"$T\t0.9$N", "call 1 s1 $N.0 $M.0 $T", "call A $N.00 0.20 word 0.9", "rec$N 1 s1 0.0 $M.0 <o> $T",
 	}
 	// These could be text, so they are refused only if the other side has nothing like them.
 	oneSided := []string{"$T -0.4$N", "$T conf=$N", "0.9$N $T", "$T (0.9$N)", "$N. $T", "$N $T", "Speaker 1: $T", "0:0$N $T", "$T|0.9$N", "$T clip_$N.wav", "AB00$N $T", "**$T**"}
@@ -141,9 +141,9 @@ func TestHonestTextIsNotRefused(t *testing.T) {
 		"MH12AB123$N", "$N $M 7 0 3", "1$N.50", "1$N:30", "1$N/03/2020", "98$N 55$M 1234", "Speaker $N: $T", "**$T**", "f**k $T s**t", "@@ $T @@@", "$T Ġermanja u Ġappun $T", "~~~ $T", "$T ## $T", "$T ▁▁▁▁",
 		"$T 1$N.00 3$M.00", "$T $N 1$N.00 18 3$M.00",
 	}
-	printed := []string{"$T $N.25 $M.00", "$N 100$M $T", "MH1$N AB 123$M", "KA0$N MX123$M", "DL$NC AB 12$M", "0$N:30:00 $T", "$T\t1$N.00\t3$M.00"}
+	printed := []string{"$T $N.25 $M.00", "$N 100$M $T", "MH1$N AB 123$M", "KA0$N MX123$M", "DL$NC AB 12$M", "mh1$N ab 123$M", "0$N:30:00 $T", "$T\t1$N.00\t3$M.00"}
 	for _, shape := range slices.Concat(anywhere, printed) {
-		o := Options{Printed: slices.Contains(printed, shape)}
+		o := Options{References: File{Lines: true}, Predictions: File{Lines: true}, Printed: slices.Contains(printed, shape)}
 		for _, rows := range []int{1, 2, len(spoken)} {
 			for _, segments := range layouts(shaped(shape, spoken[:rows]), shaped(shape, heard[:rows])) {
 				if _, err := Check(segments, o); err != nil {
@@ -165,6 +165,18 @@ func TestHonestTextIsNotRefused(t *testing.T) {
 			if _, err := Check(segments, Options{}); err != nil {
 				t.Errorf("%q: %v", texts, err)
 			}
+		}
+	}
+}
+
+func TestFurtherReferencesAreGuarded(t *testing.T) {
+	for _, shape := range []string{"$T</s>", "$N.0 $M.0 $T"} {
+		segments := segmentsOf(spoken, heard)
+		for i, second := range shaped(shape, spoken) {
+			segments[i].References = []string{spoken[i], second}
+		}
+		if _, err := Check(segments, Options{}); err == nil || !strings.Contains(err.Error(), "references of set 2") {
+			t.Errorf("%q: got %v", shape, err)
 		}
 	}
 }

@@ -85,8 +85,8 @@ func (o Options) findMarkdown(s, other side) *finding {
 		return nil
 	}
 	// References may quote some HTML, which a poor system loses.
-	if row, n := s.count(hasMarkdown); s.isCommon(n) && (s.role == "predictions" || 2*n > len(s.segments)) && other.lacks(hasMarkdown, n) {
-		return s.holds(row, n, "marks of Markdown or HTML that the "+other.role+" do not have", strip.Markdown)
+	if row, n := s.count(hasMarkdown); s.isCommon(n) && (s.predicted || 2*n > len(s.segments)) && other.lacks(hasMarkdown, n) {
+		return s.holds(row, n, "marks of Markdown or HTML that the "+other.role()+" do not have", strip.Markdown)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (o Options) findMarkdown(s, other side) *finding {
 // although they differ from each other and the references do not have it.
 func findSharedEnding(s, other side) *finding {
 	const fewestRows = 5
-	if s.role != "predictions" || other.isAbsent() {
+	if !s.predicted || other.isAbsent() {
 		return nil
 	}
 	rows, tried := map[string][]int{}, 0

@@ -40,14 +40,16 @@ var notations = []notation{
 
 func (o Options) findStructure(s, other side) *finding {
 	lines := s.lines()
-	found := findNotation(lines, s.Lines)
+	// On a bill, a tab stands before the price on both sides.
+	isBill := o.Printed && !slices.ContainsFunc(lines.lines, hasBars) && columnsOf(lines, -1)[0].kind == decimal && !other.lacksDigits(-1, 1)
+	found := findNotation(lines, s.Lines && !isBill)
 	if found == nil {
 		found = findColumns(lines, other, o.Printed)
 	}
 	if found == nil {
 		return nil
 	}
-	if found.ofLines = true; s.role == "predictions" && found.advice == onlyText {
+	if found.ofLines = true; s.predicted && found.advice == onlyText {
 		found.advice += ", or pick it out with " + settings.Name("extract")
 	}
 	return found
@@ -68,7 +70,7 @@ func findNotation(s lineSample, mayBeTable bool) *finding {
 // Structured reports whether lines are printed values, or columns of times or numbers.
 // Their first token may then look like an id, and is none.
 func Structured(texts []string) bool {
-	var s side
+	s := side{predicted: true}
 	for row := range runs(len(texts), mostLines) {
 		s.segments = append(s.segments, metrics.Segment{Predictions: texts[row : row+1]})
 	}

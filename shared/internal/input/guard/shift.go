@@ -69,7 +69,7 @@ func findShift(segments []metrics.Segment) (shift, bool) {
 	searchedTo := map[int]int{} // by offset, so that no stretch is searched twice
 	for _, row := range rows {
 		predicted := sketchOf(prediction(segments[row]))
-		if predicted.fit(f.reference(row)) > 0.6 { // nearly every row of a good system
+		if predicted.fit(f.reference(row)) > 0.5 { // nearly every row of a good system, and no unrelated text
 			continue
 		}
 		for offset := -maxShift; offset <= maxShift; offset++ {

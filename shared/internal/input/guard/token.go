@@ -14,7 +14,7 @@ const (
 	clock         // 10:30
 	stamp         // 00:01:30, 01:30.250, [10:30], 1.5-2.5
 	code          // utt-1, SPEAKER_00, a.wav
-	capitals      // MH12AB1234, which is an id or a number plate
+	capitals      // MH12AB1234 or mh12, which is an id or a number plate
 	setting       // start=0.5
 	kinds
 )
@@ -74,6 +74,7 @@ var (
 	stampToken   = pattern(`^\d+:\d\d(?::\d\d(?:\.\d+)?|\.\d+)(?:[-–]+>?[\d:.]+)?:?$|^\d+\.\d+s?[-–:]\d+\.\d+s?:?$`)
 	codeToken    = pattern(`^[A-Za-z/.][\w./\\:-]*\d[\w./\\:-]*$|^\d[\w.-]*_[\w.:-]*$|^\d+-\d+-\d{3,}[\d-]*[^0-9]?$|^[\w./\\:-]+\.(?:wav|flac|mp3|png|jpe?g|tiff?):?$`)
 	settingToken = pattern(`^[A-Za-z_]\w*=.`)
+	plateToken   = pattern(`^[a-z]{2}-?\d\d[a-z]?$`)
 	dateToken    = pattern(`^\d\d?-\d\d?-\d{4}$`)
 )
 
@@ -94,7 +95,7 @@ func kindOf(text string) kind {
 		return setting
 	case !codeToken().MatchString(text) || dateToken().MatchString(text):
 		return word
-	case text[0] >= 'A' && text == strings.ToUpper(text) && !strings.Contains(text, "_"):
+	case text[0] >= 'A' && text == strings.ToUpper(text) && !strings.Contains(text, "_"), plateToken().MatchString(text):
 		return capitals
 	}
 	return code
