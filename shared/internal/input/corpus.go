@@ -107,6 +107,9 @@ func (p *Part) finish(j *join.Joined, err error) (*Corpus, error) {
 		if options.Predictions = guarded(j, predictions); references != nil {
 			options.References = guarded(j, references[0])
 		}
+		if len(references) > 1 { // A segment does not say which file each of its references came from.
+			options.References.Name, options.References.Place = references[0].Name+" or another file of references", nil
+		}
 		warnings, err := guard.Check(c.Segments, options)
 		if err != nil {
 			return nil, err

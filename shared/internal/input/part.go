@@ -30,6 +30,8 @@ type Part struct {
 
 	rows      join.Files
 	resources []Resource
+	// paperwork lists the files such as LICENSE.txt that were skipped among the pages of the references.
+	paperwork []string
 	corpus    Corpus // gathers the digests
 }
 
@@ -106,7 +108,7 @@ func (p *Part) ReadPredictions(ctx context.Context, f File) (err error) {
 		p.rows.Predictions, p.corpus.Predictions, err = p.read(ctx, f, format.Prediction)
 		return err
 	}
-	if f, err = p.unpack(ctx, f); err != nil {
+	if f, err = p.unpack(ctx, f, format.Prediction); err != nil {
 		return err
 	}
 	if f.Members != nil && len(f.Members) != 1 {
@@ -157,6 +159,9 @@ func (p *Part) SetSegments(ctx context.Context, segments []metrics.Segment, fiel
 		references.Add(s.References...)
 		references.Lattices, references.Sources = append(references.Lattices, s.Lattice), append(references.Sources, s.Source)
 		predictions.Add(s.Predictions...)
+		if references.Extras = append(references.Extras, nil); s.Keywords != nil {
+			references.Extras[i] = &format.Extra{Keywords: append([]string{}, s.Keywords.List...)}
+		}
 	}
 	if !slices.ContainsFunc(references.Sources, func(source string) bool { return source != "" }) {
 		references.Sources = nil

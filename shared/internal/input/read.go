@@ -28,7 +28,7 @@ func TakesPages(taskName, formats string) bool {
 
 // read returns the rows of a file, a zip or a folder in one role.
 func (p *Part) read(ctx context.Context, f File, role format.Role) (rows *format.Records, digest Digest, err error) {
-	if f, err = p.unpack(ctx, f); err != nil {
+	if f, err = p.unpack(ctx, f, role); err != nil {
 		return nil, digest, err
 	}
 	takesPages := TakesPages(p.Task, "") || p.choice().IsWhole(role)
@@ -48,15 +48,28 @@ func (p *Part) read(ctx context.Context, f File, role format.Role) (rows *format
 }
 
 // unpack leaves a folder with only the files that are scored.
-func (p *Part) unpack(ctx context.Context, f File) (File, error) {
+func (p *Part) unpack(ctx context.Context, f File, role format.Role) (File, error) {
 	f, err := p.Unpack(ctx, f)
+	if err != nil {
+		return f, err
+	}
 	// Beside one table, a file such as readme.txt or notes.md is no page.
 	data := slices.DeleteFunc(slices.Clone(f.Members), func(member File) bool { return IsDocument(member.Name) })
-	if len(data) == 1 && (!TakesPages(p.Task, p.Settings.Format) || p.choice().HoldsRows(data[0].Name, format.Prediction)) {
+	if len(data) == 1 && (!TakesPages(p.Task, p.Settings.Format) || p.choice().HoldsRows(data[0].Name, role)) {
 		f.Members = data
 	}
+	for _, member := range f.Members {
+		switch name := path.Base(member.Name); {
+		case IsPage(name) || path.Ext(name) != ".txt" || !isPaperwork(strings.ToLower(name)):
+		case role == format.Reference:
+			p.paperwork = append(p.paperwork, name)
+		case slices.Contains(p.paperwork, name):
+			return f, problem.Errorf(problem.BadFormat, "both %s and the references hold %s, which could be a page or a note on the pages; "+
+				"write its name in small letters if it is a page, or else take it out", f.Name, problem.Quote(name, problem.Own))
+		}
+	}
 	f.Members = slices.DeleteFunc(f.Members, func(member File) bool { return !IsPage(member.Name) })
-	return f, err
+	return f, nil
 }
 
 // choice is the setting format, which [Part.ReadReferences] has checked.

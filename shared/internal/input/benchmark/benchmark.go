@@ -110,9 +110,10 @@ func (b *Benchmark) override(over Overrides) (err error) {
 		}
 	}
 	for i := range b.parts {
-		stored := b.parts[i].Files
-		b.parts[i].Source, b.parts[i].Resources = given.Source, given.Resources
-		b.parts[i].inherit(stored)
+		part, stored := &b.parts[i], b.parts[i].Files
+		isOwn := func(r input.Resource) bool { return *resourceSetting(&part.own, r.Kind) != "" }
+		part.Source, part.Resources = given.Source, slices.DeleteFunc(slices.Clone(given.Resources), isOwn)
+		part.inherit(stored)
 	}
 	for _, part := range b.parts {
 		for _, r := range part.Resources {

@@ -213,43 +213,44 @@ func (d directory) partFiles(name string) (input.Files, error) {
 	} else if err := checkNoCopies(chosen); err != nil {
 		return input.Files{}, err
 	}
-	pages := d.pageFiles()
-	if chosen == nil && pages == nil {
-		return input.Files{}, d.noReferences()
-	}
-	if pages != nil {
-		d.sources = nil
-	}
-	files, err := d.sideFiles(chosen)
-	if pages != nil {
-		files.References = []input.File{{Name: name, Members: pages}}
+	if d.holdsPages() {
+		d.sources = nil // A page may have any name.
+		files, err := d.sideFiles(nil)
+		folder, named := input.File{Name: name}, sideFiles(d.own)
+		for _, file := range d.files {
+			if !slices.Contains(named, file.Name) && path.Ext(file.Name) != ".log" {
+				folder.Members = append(folder.Members, file)
+			}
+		}
+		files.References = []input.File{folder}
 		return files, err
 	}
+	if chosen == nil {
+		return input.Files{}, d.noReferences()
+	}
+	files, err := d.sideFiles(chosen)
 	for _, name := range chosen {
 		files.References = append(files.References, *d.file(name))
 	}
 	return files, err
 }
 
-// pageFiles returns the files of a folder in which each is one segment, or nil.
-func (d directory) pageFiles() (pages []input.File) {
+// holdsPages reports whether each file of the folder is one segment.
+func (d directory) holdsPages() bool {
 	if !d.pages || d.named() != nil {
-		return nil
+		return false
 	}
-	named := sideFiles(d.own)
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		if input.IsPage(name) && !input.Skipped(name) && !slices.Contains(named, name) && path.Ext(name) != ".log" {
-			pages = append(pages, d.files[name])
+	chosen, named := d.chosen(), sideFiles(d.own)
+	for name := range d.files {
+		if !input.IsPage(name) || input.Skipped(name) || slices.Contains(named, name) || path.Ext(name) == ".log" {
+			continue
+		}
+		// The only file of data holds all the references, unless a page such as license.txt is beside it.
+		if chosen == nil || input.IsDocument(name) && path.Ext(name) == path.Ext(chosen[0]) && !strings.EqualFold(name, "readme.txt") {
+			return true
 		}
 	}
-	// One file that is not named ref* is a set of references too, unless others of its kind are beside it.
-	if chosen := d.chosen(); chosen != nil && !slices.ContainsFunc(pages, func(f input.File) bool {
-		return f.Name != chosen[0] && path.Ext(f.Name) == path.Ext(chosen[0]) && !strings.Contains(f.Name, "/") &&
-			!slices.Contains(d.sources, f.Name) && !strings.EqualFold(format.Stem(f.Name), "readme")
-	}) {
-		return nil
-	}
-	return pages
+	return false
 }
 
 // sideFiles finds the sources and the resources. It refuses misnamed settings, unless that file is the references.

@@ -132,6 +132,8 @@ func TestWhatAFolderHolds(t *testing.T) {
 		"data under a name like the settings": {b, files{"b/benchmark-hi.json": `["a", "b"]`}, "a=A b=B"},
 		"pages named like paperwork": {call{task: "ocr", ref: "b", predictions: "o"},
 			files{"b/card.txt": "a", "b/license.txt": "b", "b/README.txt": "no", "b/card.box": "no", "o/card.txt": "A", "o/license.txt": "B"}, "a=A b=B"},
+		"a page or paperwork": {call{task: "ocr", ref: "b", predictions: "o"},
+			files{"b/1.txt": "a", "b/2.txt": "b", "b/LICENSE.txt": "c", "o/1.txt": "A", "o/2.txt": "B", "o/LICENSE.txt": "C"}, `bad_format…"LICENSE.txt"…could be a page`},
 		"dotted names": {call{task: "asr", ref: "b", predictions: "o"},
 			files{"b/m.left.txt": "a", "b/m.right.gt.txt": "b", "o/m.right.wav.txt": "B", "o/m.left.txt": "A"}, "a=A b=B"},
 		"the wrong microphone": {call{task: "asr", ref: "b", predictions: "o"},
@@ -215,6 +217,18 @@ func TestEveryWayInIsStrippedAndGuarded(t *testing.T) {
 	}
 }
 
+func TestSegmentsInMemoryKeepTheirKeywordsAndFields(t *testing.T) {
+	b, _ := New("asr", Overrides{Settings: settings.Settings{Where: []string{"speaker!=x"}}})
+	segments := []metrics.Segment{{References: []string{"a"}}, {References: []string{"b"}, Keywords: &metrics.Keywords{List: []string{"b"}}}}
+	system, err := b.FromPairs(Pairs{Segments: segments, Fields: map[string][]string{"speaker": {"x", "y"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := system.Parts[0].Corpus; !cmp.Equal(c.Segments[0].Keywords, segments[1].Keywords) || fmt.Sprint(c.Units) != "[{speaker [y]}]" {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestNamesOfSystems(t *testing.T) {
 	fsys := fsOf(files{
 		"ref.txt": "a\n", "x.txt": "X\n", "lr=1/out.txt": "L\n", "runs/step-1000/t.txt": "K\n", "runs/step-200/t.txt": "H\n", "runs/README.md": "",
@@ -262,13 +276,15 @@ func TestOutputsOfServices(t *testing.T) {
 }
 
 func TestArrived(t *testing.T) {
-	fsys := fsOf(files{"ids/ref.txt": "u1 a\nu2 b\nu3 c\n", "lines/ref.txt": "a\nb\n", "p/hi/ref.tsv": "u1\ta\nu2\tb\n", "p/ta/ref.tsv": "u3\tc\n"})
+	fsys := fsOf(files{"ids/ref.txt": "u1 a\nu2 b\nu3 c\n", "lines/ref.txt": "a\nb\n", "p/hi/ref.tsv": "u1\ta\nu2\tb\n", "p/ta/ref.tsv": "u3\tc\n",
+		"turns/ref.csv": "id,recording,speaker,text\n1,m1,A,a\n2,m1,B,b\n3,m2,A,c\n"})
 	for given, want := range map[string]string{
 		"ids":                                 "0/3",
 		"ids .write_access_check_file.temp":   "0/3",
 		"ids u2.json":                         "1/3",
 		"ids a/u2.json b/u1.wav.json u9.json": "2/3",
 		"ids all.jsonl":                       "1/1",
+		"turns m2.json":                       "1/2",
 		"lines":                               "0/1",
 		"lines j/hi.in.txt j/details/hi.json": "1/1",
 		"p u3.json u1.json":                   "2/3",

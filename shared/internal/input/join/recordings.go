@@ -103,12 +103,12 @@ func recordingsOf(s *format.Records) []string {
 }
 
 // withIDs returns a file's rows as they are when they pair by id: Kaldi text has lost
-// its first tokens, and turns are merged into recordings.
-func (o Options) withIDs(s *format.Records) *format.Records {
+// its first tokens, and turns are merged into recordings. theirs holds the other file's ids, if known.
+func (o Options) withIDs(s *format.Records, theirs []string) *format.Records {
 	if kaldi, _ := asKaldi(s); kaldi != nil && o.Task == task.ASR {
 		return kaldi
 	}
-	if holdsTurns(s) || s.Spans != nil && s.IDs == nil {
+	if holdsTurns(s) || s.Spans != nil && (s.IDs == nil || theirs != nil && !pairAsRows(s, &format.Records{IDs: theirs})) {
 		return s.ByRecording(false)
 	}
 	return s

@@ -134,7 +134,7 @@ func Alone(predictions *format.Records, count int, options Options) (*Joined, er
 	if err := j.checkNotEmpty(); err != nil {
 		return nil, err
 	}
-	s := j.withIDs(j.Predictions)
+	s := j.withIDs(j.Predictions, nil)
 	// Ids may repeat from part to part, source words may repeat, and rows that are left out may be null.
 	hasWords := j.Task == task.Transliteration && wordsOf(s) != nil
 	if j.Parts == "" && j.Where == nil {

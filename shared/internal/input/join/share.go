@@ -64,7 +64,7 @@ func byAnyField(s *format.Records, field string, names []string) (groups []int32
 func (j *joiner) byIDs(parts []Part) ([]int32, error) {
 	s := j.Predictions
 	if s.FormatGuessed {
-		s = j.withIDs(s)
+		s = j.withIDs(s, nil)
 	}
 	ids := s.IDs
 	if holdsTurns(s) || s.Spans != nil && ids == nil {
@@ -74,7 +74,7 @@ func (j *joiner) byIDs(parts []Part) ([]int32, error) {
 	var partOf []int32
 	hasIDs, ignoreCase := ids != nil, s.IDsIgnoreCase
 	for i, p := range parts {
-		references := j.withIDs(p.References[0])
+		references := j.withIDs(p.References[0], ids)
 		hasIDs, ignoreCase = hasIDs && references.IDs != nil, ignoreCase || references.IDsIgnoreCase
 		known = append(known, references.IDs...)
 		partOf = append(partOf, slices.Repeat([]int32{int32(i)}, len(references.IDs))...)
@@ -131,7 +131,7 @@ func Covered(files []string, references []*format.Records, options Options) (hav
 	var known []string
 	ignoreCase := false
 	for _, s := range references {
-		s = options.withIDs(s)
+		s = options.withIDs(s, files)
 		known, ignoreCase = append(known, s.IDs...), ignoreCase || s.IDsIgnoreCase
 	}
 	rows := make([]int32, len(known))

@@ -4,7 +4,6 @@ package message
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -48,35 +47,10 @@ func (o Origin) From() problem.Origin {
 // Quote puts a text of this file, such as an id or a field's name, into a message.
 func (o Origin) Quote(s string) problem.Text { return problem.Quote(s, o.From()) }
 
-// Quote makes a user's id or field name safe and short enough for a message.
-func Quote(s string) string {
-	const most = 80
-	count := 0
-	for i := range s {
-		if count++; count > most {
-			return fmt.Sprintf("%q…", s[:i])
-		}
-	}
-	return fmt.Sprintf("%q", s)
-}
-
 // Count writes "1 row" or "2 rows".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// List quotes the first few names.
-func List(names []string) string {
-	const most = 20
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, Quote(name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, Count(len(names)-most, "other"))
-	}
-	return strings.Join(quoted, ", ")
 }
