@@ -18,6 +18,9 @@ import (
 // valueCost is what a line, a cell or a tag counts as, in bytes. It is about the memory that one takes.
 const valueCost = 32
 
+// turnCost is what a row with a speaker or times counts as, since the join and the metrics each copy it.
+const turnCost = 256
+
 // syntax is what the budget must know of a format before its parser runs.
 type syntax struct {
 	// marks lists the bytes at which a new value starts. If the first is a line end, lines have a limit.

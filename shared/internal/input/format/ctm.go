@@ -47,7 +47,7 @@ func isCTM(in *source) bool {
 
 // parseCTM reads NIST's conversation time marks, with a row for each word.
 func parseCTM(in *source) (*Records, error) {
-	s, err := in.newTimedRecords()
+	s, err := in.newTimedRecords(turnCost)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +60,6 @@ func parseCTM(in *source) (*Records, error) {
 		case !ok:
 			return nil, s.Errorf(problem.BadFormat, number,
 				"this is not a line of CTM; write the recording, the channel, the start and the duration in seconds, and one word. A confidence may follow the word")
-		case s.Len == MaxSegments:
-			return nil, problem.Errorf(problem.TooLarge, "%s is over the limit of 5 million words; split it", s.Name)
 		case word == "@" || word == "<eps>":
 			word = "" // What NIST's tools and Kaldi write for no word.
 		}

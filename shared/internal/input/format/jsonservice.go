@@ -98,7 +98,7 @@ func (j *jsonTable) addSegment(line int, segment object) error {
 		return j.Errorf(problem.BadFormat, line, "the segment has no text that can be read; give it as a string")
 	}
 	*j.segments = append(*j.segments, Turn{whisperSegment.span(segment), strings.TrimSpace(jsonString(text))})
-	return j.in.charge(4 * valueCost)
+	return j.in.cover(turnCost * int64(len(*j.segments)))
 }
 
 // finishLayout makes the rows of a document that came in pieces.

@@ -45,7 +45,7 @@ func parseNLP(in *source) (*Records, error) {
 		end, hasEnd := parseNumber(cell("endTs"))
 		span := Span{Speaker: cell("speaker"), Start: start, End: max(start, end), Timed: hasStart && hasEnd}
 		turns = append(turns, Turn{span, cell("prepunctuation") + cell("token") + cell("punctuation")})
-		if err := in.charge(4 * valueCost); err != nil {
+		if err := in.cover(turnCost * int64(len(turns))); err != nil {
 			return nil, err
 		}
 	}

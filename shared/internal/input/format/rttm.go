@@ -39,7 +39,7 @@ func isRTTM(in *source) bool {
 
 // parseRTTM reads NIST's rich transcription time marks, with a row for each SPEAKER line.
 func parseRTTM(in *source) (*Records, error) {
-	s, err := in.newTimedRecords()
+	s, err := in.newTimedRecords(turnCost)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,6 @@ func parseRTTM(in *source) (*Records, error) {
 		case kind != "SPEAKER" || !ok:
 			return nil, s.Errorf(problem.BadFormat, number, "this is not a line of RTTM; write SPEAKER, the recording, the channel, "+
 				"the start and the duration in seconds, <NA> twice, the speaker's name without spaces, and <NA> twice")
-		case s.Len == MaxSegments:
-			return nil, tooManyRows(s.Name)
 		}
 		s.addAt(number, "")
 		s.Spans = append(s.Spans, span)

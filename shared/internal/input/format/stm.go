@@ -9,10 +9,10 @@ import (
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
-// newTimedRecords makes room for a row with a span for each line of STM, CTM or RTTM, and charges for it.
-func (in *source) newTimedRecords() (*Records, error) {
+// newTimedRecords makes room for a row with a span for each line of STM, CTM or RTTM, and charges each line its cost.
+func (in *source) newTimedRecords(cost int) (*Records, error) {
 	n := min(MaxSegments, strings.Count(in.text, "\n")) + 1
-	if err := cmp.Or(checkLineEnds(in.Name, in.text), in.charge(3*valueCost*n)); err != nil {
+	if err := cmp.Or(checkLineEnds(in.Name, in.text), in.charge((cost-valueCost)*n)); err != nil {
 		return nil, err
 	}
 	s := in.newRecords()
@@ -108,7 +108,7 @@ func isChannel(token string) bool { return len(token) == 1 || token == "NA" }
 
 // parseSTM reads NIST's segment time marks, with a row for each line.
 func parseSTM(in *source) (*Records, error) {
-	s, err := in.newTimedRecords()
+	s, err := in.newTimedRecords(2 * turnCost) // A line also has an id and fields.
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ var noWords = &column{}
 // readSpans gives each row its recording, its speaker and its times. If the rows have ids, they may
 // also be segments of their own, so then a value that cannot be read only leaves its span incomplete.
 func (t *table) readSpans(s *Records, c turnColumns) error {
-	if err := t.charge(2 * valueCost * s.Len); err != nil {
+	if err := t.cover(turnCost * int64(s.Len)); err != nil {
 		return err
 	}
 	values := func(c *column) []string {
