@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/input"
@@ -99,7 +100,11 @@ func isOverlong(predicted string, references []string) bool {
 	const times, plus = 3, 20
 	longest := 0
 	for _, r := range references {
-		longest = max(longest, text.Length(text.Trim(r)))
+		// Apart from emoji and the like, which start with 0xf0, a character has at most three bytes.
+		if r = text.Trim(r); len(predicted) <= len(r)+plus && strings.IndexByte(r, 0xf0) < 0 {
+			return false
+		}
+		longest = max(longest, text.Length(r))
 	}
 	most := times*longest + plus
 	// A text has no more characters than bytes, so few predictions need counting.
