@@ -1,6 +1,9 @@
 package bucket
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestOnlyKeysOfTheExactDepthAreSubmissions(t *testing.T) {
 	calls := Benchmark{Task: "asr", Name: "calls"}
@@ -37,6 +40,20 @@ func TestATeamsKeysFollowItsUpload(t *testing.T) {
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestANoteNamesItsFile(t *testing.T) {
+	calls := Benchmark{Task: "asr", Name: "calls"}
+	for _, note := range []Note{{Submission{calls, "red", "run-1-b.txt"}, PrimaryNote}, {Submission{calls, "", "a.txt"}, AskNote}} {
+		if got, ok := ParseNote(note.Key(time.Now())); !ok || got != note || !Ignored(note.Key(time.Now())) {
+			t.Errorf("%+v came back as %+v", note, got)
+		}
+	}
+	for _, name := range []string{"ask-1-a.txt", ".ask-1", ".ask-1-", ".ask-1-.ask-2-a.txt", ".other-1-a.txt", "deep/.ask-1-a.txt"} {
+		if note, ok := ParseNote(calls.TeamFolder("red") + name); ok {
+			t.Errorf("%s is the note %+v", name, note)
 		}
 	}
 }

@@ -97,6 +97,20 @@ func TestSimulationFailsWithoutConditionalWrites(t *testing.T) {
 	}
 }
 
+func TestSimulationFailsIfAFunctionMissesThatABenchmarkIsBlind(t *testing.T) {
+	stack := stacktest.Load(t)
+	missing := []string{".json showed a hidden score of", "txt.json showed a hidden score"}
+	for seed := uint64(0); seed < 100 && len(missing) > 0; seed++ {
+		w := newWorld(t, stack, seed)
+		w.chaos.staleSettings = &object{body: []byte(`{"metrics": ["wer"]}`), etag: "stale"}
+		simulate(w)
+		missing = slices.DeleteFunc(missing, func(symptom string) bool { return strings.Contains(strings.Join(w.violations, "\n"), symptom) })
+	}
+	if len(missing) > 0 {
+		t.Errorf("no seed showed %q, so the simulation is too gentle", missing)
+	}
+}
+
 func TestSimulationMeetsEveryMishap(t *testing.T) {
 	stack := stacktest.Load(t)
 	missing := []string{"lost writes", "internal", "shortened", "throttled", "put work", "put leaderboards", "AsrFunction", "OcrFunction", "TransliterationFunction",

@@ -117,7 +117,7 @@ func (in *invocation) GetObject(ctx context.Context, r *s3.GetObjectInput, _ ...
 			in.counts["found vectors"]++
 		}
 		if b, name, _ := bucket.Cut(bucket.References, *r.Key); name == "benchmark.json" {
-			in.rules = in.settings(b)
+			in.rules, o = in.settings(b), *cmp.Or(in.chaos.staleSettings, &o)
 		}
 		var body io.Reader = bytes.NewReader(o.body)
 		if in.chance(in.chaos.fault) { // the connection drops half way

@@ -69,6 +69,8 @@ type chaos struct {
 	pageSize int
 	// ignoreConditions names a folder in which no write is conditional.
 	ignoreConditions string
+	// staleSettings is what S3 gives for benchmark.json, if it is not nil.
+	staleSettings *object
 	// loseAnswer has the next conditional write take effect, and answer 412.
 	loseAnswer bool
 }

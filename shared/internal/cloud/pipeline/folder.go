@@ -86,6 +86,9 @@ const progressEvery = 30 * time.Second
 // If a newer file has come since, it leaves that to the newer file's event. The events
 // are delivered with a delay, so a stream of files is scored when it pauses.
 func (p *Pipeline) FolderChanged(ctx context.Context, s bucket.Submission, changes []Change) error {
+	if !p.accepts(ctx, s.PredictionsKey()) {
+		return nil
+	}
 	files, err := p.Bucket.ListDeep(ctx, s.OutputsFolder())
 	if err != nil {
 		return err

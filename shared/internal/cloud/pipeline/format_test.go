@@ -13,6 +13,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/queue"
 	"github.com/tula-eval/tula/shared/internal/eval"
+	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
 
@@ -21,6 +22,7 @@ import (
 const (
 	format1 = "../../../../testdata/format1"
 	format2 = "../../../../testdata/format2"
+	format3 = "../../../../testdata/format3"
 )
 
 func (r *rig) decode(path string, into any) {
@@ -123,6 +125,46 @@ func TestFormat2IsWrittenAgain(t *testing.T) {
 	for _, score := range finished.Scores {
 		wantSameScore(t, score.Spec, merged.Scores.Find(score.Spec), &score)
 		wantSameScore(t, score.Spec, r.result("red/z.zip").Scores.Find(score.Spec), &score)
+	}
+}
+
+// Format 3 is a blind benchmark with a folder, a primary mark and a list of keywords.
+// The job of blue/running.txt has all its shards, and its last message was still in the queue.
+func TestFormat3OpensWhole(t *testing.T) {
+	r := stored(t, format3)
+	r.Measure = nil
+	own := func(system string) *eval.Result {
+		stored, err := r.Result(t.Context(), r.submission(system), problem.Maintainer)
+		r.must(err)
+		return stored.Result
+	}
+	finished := own("red/first.txt")
+	for system, want := range map[string]eval.Status{"folder": eval.Complete, "red/second.txt": eval.Complete, "red/third.txt": eval.Failed, "blue/running.txt": eval.Running} {
+		if view := r.result(system); view.Status != want || !view.Blind || own(system).Status != want {
+			t.Errorf("%s has %s", system, view.JSON())
+		}
+	}
+	status, err := r.desk().Status(t.Context(), r.b, "red", r.now)
+	if r.must(err); !status.Rules.WasBlind || status.Left != 0 || !status.Files[0].Primary || status.Files[2].Status != eval.Failed {
+		t.Errorf("the team's status is %+v", status)
+	}
+	standings, err := r.Leaderboard(t.Context(), r.b, problem.Maintainer)
+	if r.must(err); len(standings.Board.Systems) != 5 || standings.Board.Systems[0].Rank == nil {
+		t.Errorf("the standings are %s", standings.JSON)
+	}
+	e, err := r.EvaluationWithText(t.Context(), r.submission("red/first.txt"))
+	r.must(err)
+
+	var shard queue.Message
+	r.decode(format3+"/shard.json", &shard)
+	r.must(r.Work(t.Context(), shard, true))
+	merged := own("blue/running.txt") // it has the same bytes as red/first.txt
+	for _, score := range finished.Scores {
+		wantSameScore(t, score.Spec, merged.Scores.Find(score.Spec), &score)
+		wantSameScore(t, score.Spec, e.Result.Scores.Find(score.Spec), &score)
+	}
+	if merged.Scores.Find("bwer") == nil || merged.Scores.Find("bertscore") == nil {
+		t.Errorf("the merge gave %s", merged.JSON())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
@@ -52,6 +53,7 @@ type ranking struct {
 
 // round makes the leaderboard once, and reports whether that changed the bucket.
 func (r *ranking) round(ctx context.Context) (wrote bool, err error) {
+	// The public JSON is written last, so that whoever sees it finds the other forms too.
 	forms := []bucket.Object{{Key: r.StandingsKey()}, {Key: r.LeaderboardPageKey()}, {Key: r.LeaderboardTableKey()}, {Key: r.LeaderboardKey()}}
 	for i, form := range forms {
 		if forms[i], err = r.Bucket.Head(ctx, form.Key); err != nil {
@@ -78,44 +80,55 @@ func (r *ranking) keepLeaderboard(ctx context.Context, forms []bucket.Object, s 
 	if r.saved.keepOnly(s.uploads); len(s.uploads) == 0 {
 		return slices.ContainsFunc(forms, bucket.Object.Exists), r.Bucket.Delete(ctx, forms...)
 	}
-	metadata := map[string]string{"inputs": s.fingerprint()}
-	if !slices.ContainsFunc(forms, func(o bucket.Object) bool { return o.Metadata["inputs"] != metadata["inputs"] }) {
+	inputs := s.fingerprint()
+	if !slices.ContainsFunc(forms, func(o bucket.Object) bool { return o.Metadata["inputs"] != inputs }) {
 		if many, err := r.manyWait(ctx, s.uploads); many || err != nil {
 			return false, err
 		}
 	}
-	board, err := r.rank(ctx, s, rules)
+	whole, err := r.rank(ctx, s, rules)
 	if err != nil {
 		return false, err
 	}
-	board = board.At(s.lastChange()) // nothing runs at the deadline, so it says "closed" from the next change on
-	shown := board
+	whole = whole.At(s.lastChange()) // nothing runs at the deadline, so it is closed from the next change on
+	public := whole
 	if rules.Settings.Blind {
-		shown = board.Blinded()
+		public = whole.Blinded()
 	}
-	whole, public := board.JSON(), shown.JSON()
-	// The teams' forms carry no hash of what is hidden from them.
-	own := map[string]string{"inputs": metadata["inputs"], "content": digest(whole)}
-	metadata["content"] = digest(public)
-	if !maps.Equal(forms[0].Metadata, own) {
-		if wrote, err = true, r.Bucket.Replace(ctx, forms[0], bucket.Content{Body: whole, Type: bucket.JSON, Metadata: own}); err != nil {
-			return wrote, err
+	wroteStandings, err := r.writeForms(ctx, forms[:1], whole, inputs)
+	if err == nil {
+		wrote, err = r.writeForms(ctx, forms[1:], public, inputs)
+	}
+	if wrote && err == nil {
+		r.Log.InfoContext(ctx, "wrote a leaderboard", LogKey(r.LeaderboardKey()), "task", r.Task, "systems", len(whole.Systems))
+	}
+	return wrote || wroteStandings, err
+}
+
+// writeForms makes each of some objects show a board, in the form that its key's ending names.
+func (r *ranking) writeForms(ctx context.Context, forms []bucket.Object, board *eval.Leaderboard, inputs string) (wrote bool, err error) {
+	data := board.JSON()
+	metadata := map[string]string{"inputs": inputs, "content": digest(data)}
+	for _, form := range forms {
+		if maps.Equal(form.Metadata, metadata) {
+			continue
+		}
+		var body bytes.Buffer
+		contentType := bucket.JSON
+		switch path.Ext(form.Key) {
+		case ".html":
+			contentType, err = bucket.HTML, render.LeaderboardPage(&body, board)
+		case ".csv":
+			contentType, err = bucket.CSV, render.ExportLeaderboard(&body, render.CSV, board)
+		default:
+			body.Write(data)
+		}
+		if wrote = true; err == nil {
+			err = r.Bucket.Replace(ctx, form, bucket.Content{Body: body.Bytes(), Type: contentType, Metadata: metadata})
+		}
+		if err != nil {
+			break
 		}
 	}
-	if !slices.ContainsFunc(forms[1:], func(o bucket.Object) bool { return !maps.Equal(o.Metadata, metadata) }) {
-		return wrote, nil
-	}
-	var page, table bytes.Buffer
-	if err := errors.Join(render.LeaderboardPage(&page, shown), render.ExportLeaderboard(&table, render.CSV, shown)); err != nil {
-		return wrote, err
-	}
-	// The JSON is written last, so that whoever sees it finds the other forms too.
-	for i, content := range []bucket.Content{{Body: page.Bytes(), Type: bucket.HTML}, {Body: table.Bytes(), Type: bucket.CSV}, {Body: public, Type: bucket.JSON}} {
-		content.Metadata = metadata
-		if err := r.Bucket.Replace(ctx, forms[1+i], content); err != nil {
-			return true, err
-		}
-	}
-	r.Log.InfoContext(ctx, "wrote a leaderboard", LogKey(r.LeaderboardKey()), "task", r.Task, "systems", len(board.Systems))
-	return true, nil
+	return wrote, err
 }

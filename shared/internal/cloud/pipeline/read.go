@@ -11,7 +11,6 @@ import (
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
-	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/metrics"
 )
 
@@ -186,16 +185,6 @@ func (p *Pipeline) Leaderboard(ctx context.Context, b bucket.Benchmark, reader p
 	}
 	stored.Current = object.Metadata["inputs"] == s.fingerprint() && stored.Board.Scoring == 0
 	return stored, nil
-}
-
-// Settings returns what a benchmark's benchmark.json says now, with its rules. They
-// are zero if the file is missing or invalid.
-func (p *Pipeline) Settings(ctx context.Context, b bucket.Benchmark) (settings.Settings, error) {
-	r, err := p.listReferences(ctx, b)
-	if r.invalid {
-		return settings.Settings{}, nil
-	}
-	return r.settings, err
 }
 
 // References opens a benchmark's stored references and settings. Reading one of its

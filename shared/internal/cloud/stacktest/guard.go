@@ -3,7 +3,6 @@ package stacktest
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"testing"
 
@@ -21,25 +20,14 @@ import (
 type Guard struct {
 	T        testing.TB
 	Function *Function
-	// Caller holds the context keys of every call, such as a team's tag.
-	Caller Context
-	S3     bucket.Client
-	SQS    queue.Client
-}
-
-func (g Guard) allows(action, resource string, request Context) bool {
-	if g.Caller != nil {
-		all := maps.Clone(g.Caller)
-		maps.Copy(all, request)
-		request = all
-	}
-	return g.Function.Policy.AllowsWith(action, resource, request)
+	S3       bucket.Client
+	SQS      queue.Client
 }
 
 func (g Guard) need(action, resource string) { g.needWith(action, resource, nil) }
 
 func (g Guard) needWith(action, resource string, request Context) {
-	if !g.allows(action, resource, request) {
+	if !g.Function.Policy.AllowsWith(action, resource, request) {
 		g.T.Errorf("template.yaml does not allow %s %s on %s %v", g.Function.Name, action, resource, request)
 	}
 }
@@ -47,7 +35,7 @@ func (g Guard) needWith(action, resource string, request Context) {
 // hideMissing answers 403 for a missing key, as S3 does to a caller who may not list the whole bucket.
 func (g Guard) hideMissing(err error) error {
 	answer, ok := errors.AsType[smithy.APIError](err)
-	if ok && slices.Contains([]string{"NotFound", "NoSuchKey"}, answer.ErrorCode()) && !g.allows("s3:ListBucket", BucketARN, nil) {
+	if ok && slices.Contains([]string{"NotFound", "NoSuchKey"}, answer.ErrorCode()) && !g.Function.Policy.Allows("s3:ListBucket", BucketARN) {
 		return &smithy.GenericAPIError{Code: "AccessDenied"}
 	}
 	return err

@@ -109,11 +109,6 @@ func holds(operator, key string, values Patterns, context Context) bool {
 // Allows decides a request that has no context keys.
 func (p Policy) Allows(action, resource string) bool { return p.AllowsWith(action, resource, nil) }
 
-// AllowsList reports whether the bucket may be listed under a prefix.
-func (p Policy) AllowsList(prefix string) bool {
-	return p.AllowsWith("s3:ListBucket", BucketARN, Context{"s3:prefix": prefix})
-}
-
 // AllowsWith decides as IAM does: some statement must allow, and none may deny.
 func (p Policy) AllowsWith(action, resource string, context Context) bool {
 	allowed := false
