@@ -40,6 +40,7 @@ func TestAMetricRefusesFilesThatLackWhatItReads(t *testing.T) {
 		{"tcpwer", "stm", "untimed", "predictions have no times"},
 		{"jer", "untimed", "rttm", "references have no times"},
 		{"uwer", "text", "text", "references have no keywords"},
+		{"teds", "text", "text", "references have no tables"},
 		{"comet", "text", "text", "references have no sources"},
 	} {
 		_, err := newMetric(t, c.spec, "en").For(pairOfKinds(c.reference, c.prediction))
@@ -81,7 +82,7 @@ func TestRecipesFollowWhatTheFilesHold(t *testing.T) {
 		{"conversation", [][]metrics.Segment{pairOfKinds("stm", "stm"), pairOfKinds("stm", "untimed")}, "cpwer wder wer"},
 		{"conversation", [][]metrics.Segment{pairOfKinds("rttm", "stm")}, "der jer"},
 		{"conversation", [][]metrics.Segment{pairOfKinds("stm", "rttm")}, "cpwer der jer"},
-		{"conversation", [][]metrics.Segment{pairOfKinds("text", "stm")}, "cpwer"},
+		{"conversation", [][]metrics.Segment{pairOfKinds("text", "stm")}, "cpwer wer"},
 		{"conversation", [][]metrics.Segment{chinese}, "cer cpwer wder wer"},
 		{"default", [][]metrics.Segment{pairOfKinds("stm", "stm")}, usual + " cpwer"},
 		{"default", [][]metrics.Segment{pairOfKinds("stm", "stm"), pairOfKinds("stm", "ctm")}, usual},
@@ -92,6 +93,12 @@ func TestRecipesFollowWhatTheFilesHold(t *testing.T) {
 		specs, err := metrics.RecipeFor(c.recipe, "asr", "en", c.systems...)
 		if got := strings.ReplaceAll(strings.Join(specs, " "), ":norm=clean", ""); err != nil || strings.ReplaceAll(got, ":norm=vistaar", "") != c.want {
 			t.Errorf("%s gives %v, %v, want %s", c.recipe, specs, err, c.want)
+		}
+	}
+	plain := pairOfKinds("text", "text")
+	for last, segments := range map[string][]metrics.Segment{"bow": plain, "teds": furnished(plain...)} {
+		if specs, err := metrics.RecipeFor("document", "ocr", "en", segments); err != nil || specs[len(specs)-1] != last {
+			t.Errorf("document gives %v, %v, want it to end with %s", specs, err, last)
 		}
 	}
 }

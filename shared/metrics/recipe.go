@@ -162,16 +162,13 @@ func RecipeFor(name, taskName, language string, systems ...[]Segment) ([]string,
 	return specs, nil
 }
 
-// allowed leaves out the specs that need what the files lack. The one that ranks must not
-// depend on the predictions, so it stays, and [Metric.For] then says what they lack.
-func (c contents) allowed(specs []string) (kept []string) {
-	for _, spec := range specs {
-		if n := needsOf(spec); n&c.referencesLack == 0 && (kept == nil || n&c.predictionsLack == 0) {
-			kept = append(kept, spec)
-		}
+// allowed leaves out the specs that need what a file lacks. The first ranks, and so must
+// not depend on the predictions: it stays, and [Metric.For] then says what is lacking.
+// Only references with no words at all give its place to another.
+func (c contents) allowed(specs []string) []string {
+	without := func(specs []string, lacking needs) []string {
+		return slices.DeleteFunc(specs, func(spec string) bool { return needsOf(spec)&lacking != 0 })
 	}
-	if kept == nil || needsOf(specs[0])&c.referencesLack&needsSpeakers != 0 {
-		return specs[:1]
-	}
-	return kept
+	specs = without(specs, c.referencesLack&needsWords)
+	return append(specs[:1], without(specs[1:], c.referencesLack|c.predictionsLack)...)
 }
