@@ -21,8 +21,8 @@ const (
 
 const moreMemory = "split the benchmark, raise the stack's MemorySize, or use `tula score`"
 
-// limits says how many unpacked bytes one run may load, in one file and in all.
-func (p *Pipeline) limits() input.Limits {
+// Limits says how many unpacked bytes one run may load, in one file and in all.
+func (p *Pipeline) Limits() input.Limits {
 	limits := input.Limits{Workers: p.Readers}
 	if p.MemoryMB > 0 {
 		limits.MaxBytes = int64(p.MemoryMB) << 20 / memoryPerFileByte

@@ -127,7 +127,7 @@ func versionLine(name string, file bucket.Object) string {
 
 // open hands the files to package benchmark. The benchmark's settings lack the rules.
 func (p *Pipeline) open(ctx context.Context, r *references, over benchmark.Overrides) (*benchmark.Benchmark, error) {
-	folder := benchmark.Folder{Task: r.Task, Name: r.Name, Place: r.Folder(bucket.References), Limits: p.limits()}
+	folder := benchmark.Folder{Task: r.Task, Name: r.Name, Place: r.Folder(bucket.References), Limits: p.Limits()}
 	for _, name := range r.names() {
 		if name == r.settingsName {
 			folder.Files = append(folder.Files, r.settingsFile())
