@@ -119,7 +119,7 @@ func (r *reader) write(text string) {
 func (r *reader) start(t html.Token) {
 	r.text.WriteString(gapAt(t.Data))
 	switch t.Data {
-	case "think", "unk": // not HTML: the guard must see a model's reasoning, and <unk> is a wrong word
+	case "think", "thinking", "reasoning", "unk": // not HTML: the guard must see a model's reasoning, and <unk> is a wrong word
 		r.text.WriteString("<" + t.Data + ">")
 	case "ol", "ul":
 		r.lists = append(r.lists, listOf(t))
@@ -153,8 +153,8 @@ func (r *reader) start(t html.Token) {
 func (r *reader) end(tag string) {
 	r.text.WriteString(gapAt(tag))
 	switch {
-	case tag == "think":
-		r.text.WriteString("</think>")
+	case tag == "think", tag == "thinking", tag == "reasoning":
+		r.text.WriteString("</" + tag + ">")
 	case (tag == "ol" || tag == "ul") && len(r.lists) > 0:
 		r.lists = r.lists[:len(r.lists)-1]
 	}

@@ -29,7 +29,7 @@ func needs(cure string) func(string) bool {
 
 func findLeftovers(s, other side) *finding {
 	for _, leftover := range []struct{ cure, what string }{
-		{strip.Reasoning, "a model's reasoning, in <think> tags"},
+		{strip.Reasoning, "a model's reasoning, such as <think>…</think>"},
 		{strip.Tokens, "a model's control tokens, such as <|endoftext|>, </s> or the timestamp <|0.00|>"},
 		{strip.Fences, "code fences around the text"},
 		{strip.Subwords, "the marks of a subword tokeniser, such as @@ or \u2581"},

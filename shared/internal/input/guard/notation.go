@@ -140,7 +140,7 @@ var (
 		`|b(?:'.*'|".*")$)`)
 	// markup leaves out the tags that transcribers write, such as <noise> and </noise>, and inline ones such as <b>.
 	markup = pattern(`^<(?:[!?][A-Za-z-][^<>]*|/?(?i:html|body|div|p|h[1-6]|table|tr|doc|seg|text|line|page|` +
-		`answer|output|response|result|thinking|reasoning|transcript|transcription|translation)(?:\s[^<>]*)?)>`)
+		`answer|output|response|result|transcript|transcription|translation)(?:\s[^<>]*)?)>`)
 	escapes = pattern(`(?:\\u[[:xdigit:]]{4}|\\x[[:xdigit:]]{2}|&#x?[[:xdigit:]]+;){3}`)
 )
 

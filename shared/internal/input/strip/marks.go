@@ -6,11 +6,22 @@ import (
 	"sync"
 )
 
+// otherReasoning holds what other models write for <think> and </think>.
+var otherReasoning = [][2]string{
+	{"<thinking>", "</thinking>"}, {"<reasoning>", "</reasoning>"}, {"[THINK]", "[/THINK]"},
+	{"<|channel|>analysis<|message|>", "<|channel|>final<|message|>"},
+}
+
 // dropReasoning removes each <think>…</think>. Some chat templates put the opening
 // tag in the prompt, so all before a lone closing tag goes. So does all after a lone
 // opening tag, where the model ran out of tokens before it answered.
 func dropReasoning(s string) string {
 	const opening, closing = "<think>", "</think>"
+	for _, other := range otherReasoning {
+		if strings.Contains(s, other[1]) {
+			s = strings.NewReplacer(other[0], opening, other[1], closing).Replace(s)
+		}
+	}
 	if !strings.Contains(s, opening) && !strings.Contains(s, closing) {
 		return s
 	}
@@ -79,7 +90,8 @@ func atLineStart(before string) bool { return before == "" || before[len(before)
 func atWordStart(before string) bool { return before == "" || before[len(before)-1] <= ' ' }
 
 // A model's unknown token, such as <unk>, stands for a word that it got wrong, and is not among these.
-var controlToken = newMark("<[", `<\|[^|<>\s]+\|>|<｜[^<>\s]+｜>|(?i:</?s>|<(?:pad|[bes]os|sos/eos|eot)>)|<(?:(?:start|end)_of_\w+|extra_id_\d+)>|\[(?:CLS|SEP|PAD|/?INST)\]`)
+var controlToken = newMark("<[", `(?:<\|im_start\|>|<start_of_turn>)(?:assistant|model)\n|<\|start_header_id\|>assistant<\|end_header_id\|>|<\|start\|>assistant|`+ // a chat's role
+	`<\|[^|<>\s]+\|>|<｜[^<>\s]+｜>|(?i:</?s>|<(?:pad|[bes]os|sos/eos|eot)>)|<(?:(?:start|end)_of_\w+|extra_id_\d+)>|\[(?:CLS|SEP|PAD|/?INST)\]`)
 
 func dropTokens(s string) string { return controlToken.drop(s, anywhere) }
 
@@ -95,8 +107,8 @@ var (
 	// timeRange is a time in a form that only programs write.
 	timeRange = newMark("[(<0123456789", `[\[(] *(?:`+clockTime+`|`+exactTime+`)`+arrow+anyTime+` *[\])]:?|`+clockTime+` *--> *`+clockTime+`|<\|\d+\.\d+\|>|<\d+:\d\d(?::\d\d)?\.\d+>`)
 	// timeInBrackets and leadingTime could also be text.
-	timeInBrackets = newMark("[(", `\[ *`+clockTime+`(?: *[-–,] *`+clockTime+`)? *\]:?|\( *\d+:\d\d:\d\d *\)`)
-	leadingTime    = newMark("[(0123456789", `[\[(] *`+exactTime+` *[-–,:] *`+anyTime+` *[\])]:?|`+exactTime+`(?:`+arrow+`| *[-–,] *|[ \t]+)`+exactTime+`:?|\d+:\d\d:\d\d(?:[.,]\d+)?:?|`+clockTime+`(?m: *$)`)
+	timeInBrackets = newMark("[(<", `<\d+\.\d+>|\[ *`+clockTime+`(?: *[-–,] *`+clockTime+`)? *\]:?|\( *\d+:\d\d:\d\d *\)`)
+	leadingTime    = newMark("[(0123456789", `\(`+clockTime+`\)|[\[(] *`+exactTime+` *[-–,:] *`+anyTime+` *[\])]:?|`+exactTime+`(?:`+arrow+`| *[-–,] *|[ \t]+)`+exactTime+`:?|\d+:\d\d:\d\d(?:[.,]\d+)?:?|`+clockTime+`(?m: *$)`)
 )
 
 // HasTimeRange reports whether s holds a time in a form that only programs write,
@@ -111,7 +123,7 @@ func dropTimestamps(s string) string {
 
 const speakerName = `(?:(?i:speaker|spkr?)[ _:-]?\d+|(?i:speaker)[ _](?:[A-Z]|TURN|UNKNOWN|\?))`
 
-var speakerLabel = newMark("[(<*Ss", `[\[(<]`+speakerName+`[\])>]:?|\*\*`+speakerName+`(?::\*\*|\*\*:)|`+speakerName+` ?:|SPEAKER_\d+\b`)
+var speakerLabel = newMark("[(<*Ss", `<v `+speakerName+`>|[\[(<]`+speakerName+`[\])>]:?|\*\*`+speakerName+`(?::\*\*|\*\*:)|`+speakerName+` ?:|SPEAKER_\d+\b`)
 
 func dropSpeakers(s string) string {
 	for _, part := range []string{"peaker", "PEAKER", "pk", "PK"} {

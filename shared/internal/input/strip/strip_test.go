@@ -18,6 +18,7 @@ func TestCures(t *testing.T) {
 	for cure, cases := range map[string]map[string]string{
 		Reasoning: {
 			"<think>a\nb</think>\n\nएक": "एक", "a b</think> एक": "एक", "एक <think>a</think> दो<think>b</think>": "एक दो", "<think>a</think>b</think>एक": "एक",
+			"<thinking>a</thinking>एक": "एक", "[THINK]a[/THINK]एक": "एक", "<|channel|>analysis<|message|>a<|end|><|channel|>final<|message|>एक": "एक", "<thinking> एक": same,
 			"<think>never ends": "", " I think so ": same,
 		},
 		Fences: {
@@ -26,11 +27,12 @@ func TestCures(t *testing.T) {
 		},
 		Tokens: {
 			"<|hi|><|0.00|> एक<|1.00|><|1.00|> दो<|endoftext|>": "एक दो", "<s>एक</s><pad><pad>": "एक", "एक<end_of_turn>\n": "एक", "एक<｜end▁of▁sentence｜>": "एक", "a<EOS>\nb": "a\nb",
+			"<|im_start|>assistant\nएक<|im_end|>": "एक", "<|start_header_id|>assistant<|end_header_id|>\n\nएक": "एक", "<|im_start|>model cars": "model cars",
 			"<unk> [UNK] <noise> a <| b |>": same,
 		},
 		Timestamps: {
 			"[00:01.000 --> 00:04.000]  एक [0:04 --> 0:05] दो": "एक दो", "00:00:01,000 --> 00:00:02,000\nएक": "एक", "[1.00s -> 2.50s] a\n[00:03] b\n3.0 4.5 c": "a\nb\nc",
-			"at 10:30 or 1.5 -> 2.5 [1.2, 3.4] [12]": same, "10:30 is late": same,
+			"(00:05) a <1.00> b": "a b", "at 10:30 or 1.5 -> 2.5 [1.2, 3.4] [12]": same, "10:30 is late": same,
 		},
 		Speakers: {
 			"[SPEAKER_00]: एक [SPEAKER_01]: दो": "एक दो", "Speaker 1: a\nspk_2: b\n**Speaker A:** c\n(speaker 0) d\nSPEAKER_03 e": "a\nb\nc\nd\ne",
