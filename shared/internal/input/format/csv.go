@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -54,9 +55,10 @@ func parseDelimited(in *source, usual rune) (*table, error) {
 				return t, nil
 			}
 		}
-		if firstErr == nil {
-			firstErr = err
+		if p := problem.As(err); p == nil || p.Code == problem.TooLarge {
+			return nil, err
 		}
+		firstErr = cmp.Or(firstErr, err)
 	}
 	return nil, firstErr
 }
@@ -187,7 +189,10 @@ func splitPlain(file message.Origin, text string, delimiter rune) (*grid, error)
 	g := &grid{Origin: file, delimiter: delimiter, rows: make([]gridRow, 0, min(MaxSegments, strings.Count(text, "\n"))+1)}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		if err := g.add(len(g.rows)+1, strings.SplitN(line, string(delimiter), maxFields+1)); err != nil {
+		if strings.Count(line, string(delimiter)) >= maxFields {
+			return nil, tooManyFields(file.Name)
+		}
+		if err := g.add(len(g.rows)+1, strings.Split(line, string(delimiter))); err != nil {
 			return nil, err
 		}
 	}

@@ -23,7 +23,7 @@ func parseNLP(in *source) (*Records, error) {
 			continue
 		}
 		const mostColumns = 50
-		cells := strings.SplitN(strings.TrimSpace(line), "|", mostColumns)
+		cells := strings.SplitN(strings.TrimSpace(line), "|", min(mostColumns, strings.Count(line, "|")+1))
 		cell := func(name string) string {
 			if i := slices.Index(header, name); i >= 0 {
 				return strings.TrimSpace(cells[i])

@@ -97,6 +97,7 @@ var sharedValues = []shape{
 		return `<alto><Page><String CONTENT="a"/>` + strings.Repeat(`<HYP CONTENT="-----"/>`, n) + "</Page></alto>"
 	}},
 	{"trn", "nested choices", func(_ testing.TB, n int) string { return "{ " + strings.Repeat("{ a / b } ", n) + "} (u1)" }},
+	{"csv", "long lines of one cell", func(_ testing.TB, n int) string { return "hyp\n" + strings.Repeat(long(10)+"\n", n) }},
 	{"jsonl", "many fields", func(_ testing.TB, n int) string { return numbered(n, `{"hyp": "a", "f%d": 1}`) }},
 	{"jsonl", "many candidates", func(_ testing.TB, n int) string { return numbered(n, `{"hyp%d": "a"}`) }},
 	{"json", "a long name of a column", func(_ testing.TB, n int) string {
@@ -108,24 +109,33 @@ var sharedValues = []shape{
 	}},
 }
 
-// readWithin reads a file that may cost 20 times its size, and returns the bytes that this allocated.
-func readWithin(t testing.TB, format, content string) (allocated uint64) {
+// readWithin reads a file that may cost 20 times its size, and returns the bytes that this allocated and was charged.
+func readWithin(t testing.TB, format, content string) (allocated, charged uint64) {
 	var before, after runtime.MemStats
+	f, charged := limited(format, content, 20*int64(len(content))), uint64(len(content))
+	reserve := f.Reserve
+	f.Reserve = func(bytes int64) error { charged += uint64(bytes); return reserve(bytes) }
 	runtime.ReadMemStats(&before)
-	_, err := Read(t.Context(), limited(format, content, 20*int64(len(content))))
+	_, err := Read(t.Context(), f)
 	runtime.ReadMemStats(&after)
 	if err != nil && problem.As(err) == nil {
 		t.Fatal(err)
 	}
-	return after.TotalAlloc - before.TotalAlloc
+	return after.TotalAlloc - before.TotalAlloc, charged
 }
 
 // TestWorkIsInLineWithSize reads each shape at two sizes. Work that grew with the square of the size would grow 64 times.
+// The memory must also be in line with what the budget was charged.
 func TestWorkIsInLineWithSize(t *testing.T) {
-	const small, times, noise = 100, 8, 256 << 10
+	const small, times, noise, mostPerByte = 100, 8, 256 << 10, 16
 	for s := range shapes() {
-		first := readWithin(t, s.format, s.build(t, small))
-		if second := readWithin(t, s.format, s.build(t, times*small)); second > 3*times*first+noise {
+		first, _ := readWithin(t, s.format, s.build(t, small))
+		content := s.build(t, times*small)
+		second, charged := readWithin(t, s.format, content)
+		if second > mostPerByte*charged+noise {
+			t.Errorf("%s, %s: %d bytes were allocated, and only %d were charged", s.format, s.name, second, charged)
+		}
+		if second > 3*times*first+noise {
 			t.Errorf("%s, %s: %d bytes were allocated, and %d for %d times the size", s.format, s.name, first, second, times)
 		}
 	}
