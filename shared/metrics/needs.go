@@ -26,9 +26,9 @@ var lacking = []struct {
 	need       needs
 	what, cure string
 }{
-	{needsWords, "words", "give a transcript, or score who spoke when with der and jer"},
-	{needsSpeakers, "speakers", "give turns with a recording and a speaker, as in STM, SegLST or RTTM"},
-	{needsTimes, "times for some turns", "give every turn a start and an end, or use cpwer, which needs no times"},
+	{needsWords, "words", "give a transcript, or score only who spoke when, with --metric der"},
+	{needsSpeakers, "speakers", "give turns with a recording and a speaker, as in STM, SegLST or RTTM, or score only the words, with --metric wer:norm=clean"},
+	{needsTimes, "times for some turns", "give every turn a start and an end, or use --metric cpwer, which needs no times"},
 	{needsTables, "tables", "give pages in HTML or Markdown; if a field or a text file holds those, add --strip markdown"},
 	{needsKeywords, "keywords", `list them in a field "keywords" of the references, or in a file, with --keywords ("keywords" in benchmark.json)`},
 	{needsSources, "sources", `give the source of each segment with --src, in a file whose name starts with src in the benchmark's folder, or in a field "source" beside the references`},
