@@ -43,6 +43,9 @@ func (c *Comparison) For(reader problem.Reader) *Comparison {
 // whether the file was accepted, how its rows were paired, or else why it was refused.
 func (r *Result) Blinded() *Result {
 	blind := r.For(problem.Submitter).rewritten(func(o Outcome) Outcome {
+		if o.Inputs != nil { // with the references' digest, a team could tell that its file is perfect
+			o.Inputs = &Inputs{Predictions: o.Inputs.Predictions, Settings: o.Inputs.Settings}
+		}
 		return Outcome{Extent: o.Extent, Error: o.Error, Inputs: o.Inputs, Warnings: slices.DeleteFunc(o.Warnings, judgesPredictions)}
 	})
 	blind.Blind, blind.Averages, blind.Pending = true, nil, nil
@@ -68,11 +71,12 @@ func (r *Result) rewritten(change func(Outcome) Outcome) *Result {
 
 // usualName matches the names that Tula itself looks for in a benchmark's folder.
 var usualName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((ref|src)([-_]?[A-Z0-9])?|refs|references?|sources?|data|equivalents|keywords|fields|utt2spk)(\.\w+){0,2}$`)
+	return regexp.MustCompile(`^((ref|src)([-_]?[A-Z0-9])?|refs|references?|sources?|data|equivalents)(\.\w+){0,2}$`)
 })
 
 // publicInputs hides the names of the benchmark's files, since an image may be named for
-// its word. It keeps the usual names, and those of the benchmark and its parts.
+// its word. It keeps the usual names, and those of the benchmark and its parts. It leaves
+// out the side files, because a short list of keywords could be guessed from its digest.
 func (r *Result) publicInputs(in *Inputs) *Inputs {
 	name := func(file string) string {
 		for step := range strings.SplitSeq(file, "/") {
@@ -88,7 +92,7 @@ func (r *Result) publicInputs(in *Inputs) *Inputs {
 		}
 		return shown
 	}
-	shown := &Inputs{Predictions: in.Predictions, References: digests(in.References...), Resources: digests(in.Resources...), Settings: publicSettings(in.Settings)}
+	shown := &Inputs{Predictions: in.Predictions, References: digests(in.References...), Settings: publicSettings(in.Settings)}
 	if in.Sources != nil {
 		shown.Sources = &digests(*in.Sources)[0]
 	}

@@ -70,6 +70,7 @@ func TestBlindViewsDoNotDependOnTheScores(t *testing.T) {
 	opts.Settings.By, opts.Settings.Averages = []string{"half"}, map[string][]string{"first": {"x"}}
 	system := func(wrong float64, empty int) parts {
 		c := someCorpus(1, 40, wrong)
+		c.References = []input.Digest{{Name: "ref.txt", SHA256: "value"}}
 		c.Fields, c.Stripped = map[string][]string{"half": cycling("h%d", 40, 2)}, empty
 		for i := range empty {
 			c.Segments[i].Predictions = nil
