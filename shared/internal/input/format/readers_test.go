@@ -38,6 +38,7 @@ func TestTurns(t *testing.T) {
 		{name: "RTTM", file: "r.rttm", content: "SPEAKER m 1 0.5 1 <NA> <NA> A <NA> <NA>\n", want: " [m A 0.5-1.5]"},
 		{name: "a name with a space", file: "r.rttm", content: "SPEAKER m 1 0 1 <NA> <NA> Speaker 1 <NA> <NA>\n", code: problem.BadFormat, want: "without spaces"},
 		{name: "keywords", file: "r.jsonl", content: `{"ref": "a", "keywords": ["a b", "c"]} {"ref": "b", "keywords": "d; e"} {"ref": "c"}`, want: `a ["a b" "c"]|b ["d" "e"]|c []`},
+		{name: "keywords with spaces", file: "r.csv", content: "ref,keywords\na x b,a b\nx A b,a b\n", want: `a x b ["a" "b"]|x A b ["a b"]`},
 		{name: "printed keywords", file: "r.csv", content: "ref,keywords\na,\"['a', 'b']\"\n", want: `a ["a" "b"]`},
 	})
 }

@@ -107,7 +107,7 @@ func parseSeconds(text string) (float64, bool) {
 	return parseNumber(strings.Replace(text, ",", ".", 1))
 }
 
-// readKeywords gives each row the words of its field "keywords": a list, or a text with commas, semicolons or bars between them.
+// readKeywords gives each row the words of its field "keywords": a list, or a text that separates them.
 func (t *table) readKeywords(s *Records) error {
 	c, _ := t.find([]string{keywordsKey})
 	if c == nil || slices.Contains(t.scored, c) {
@@ -134,10 +134,15 @@ func (t *table) readKeywords(s *Records) error {
 			cell = jsonLabel(cell)
 			fallthrough
 		default:
-			if err := t.chargeMarks(cell, ",;|\n"); err != nil {
+			separators := ",;|\n"
+			// With only spaces, it is one phrase if the reference has that phrase.
+			if !strings.ContainsAny(cell, separators) && !strings.Contains(strings.ToLower(s.First(row)), strings.ToLower(strings.TrimSpace(cell))) {
+				separators = " "
+			}
+			if err := t.chargeMarks(cell, separators); err != nil {
 				return err
 			}
-			for word := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(",;|\n"+uncomputed, r) }) {
+			for word := range strings.FieldsFuncSeq(cell, func(r rune) bool { return r == 0 || strings.ContainsRune(separators, r) }) {
 				extra.Keywords = append(extra.Keywords, strings.TrimSpace(word))
 			}
 		}
