@@ -57,7 +57,9 @@ func (t terminal) errors(s *errorSection) []string {
 	if s.LeavesOut() {
 		blocks[0] += "--rows prints any row in full.\n"
 	}
-	blocks[0] += s.Method.Text + "\n" + terminalLegend
+	if s.HasEdits() {
+		blocks[0] += s.Method.Text + "\n" + terminalLegend
+	}
 	for _, x := range s.Examples {
 		blocks = append(blocks, t.example(x, s.Method.Characters))
 	}

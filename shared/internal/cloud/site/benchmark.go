@@ -29,7 +29,7 @@ func (s *site) benchmark(r request) error {
 	links := &render.Site{Trail: []render.Link{frontLink}, Others: benchmarkLinks(r.b)}
 	switch {
 	case page.Behind:
-		r.refresh()
+		r.refresh(page.Leaderboard.Systems...)
 	case len(page.Leaderboard.Systems) > 0:
 		links.Others = append(links.Others, render.Link{Name: "CSV", URL: page.URL + "/leaderboard.csv"}, render.Link{Name: "JSON", URL: page.URL + "/leaderboard.json"})
 	default:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
@@ -19,7 +18,7 @@ func (s *site) confirmDeletion(r request) error {
 	switch system, reference := r.FormValue("system"), r.FormValue("reference"); {
 	case system != "":
 		name, about = system, "Its result, its report and its rank go with it. A team gets the slot back."
-	case reference == service.SettingsName:
+	case isSettings(reference):
 		name, about = reference, fmt.Sprintf("Every setting and rule returns to its default, so hidden scores are published. %s will be scored again.", count(len(c.systems), "system"))
 	case reference != "":
 		name, about = reference, count(len(c.systems), "system")+" will be scored again without it."

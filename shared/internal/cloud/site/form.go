@@ -61,7 +61,7 @@ func (r request) refuse(p render.Panel, form string, err error) error {
 }
 
 // flagName matches a flag of the command, and the setting's key if a message gives that too.
-var flagName = regexp.MustCompile(`--([a-z-]+)(?: \("\w+" in benchmark\.json\))?`)
+var flagName = regexp.MustCompile(`--([a-z-]+)(?: \("\w+" in benchmark\.json\)| or "\w+")?`)
 
 // advice words an error for a reader of the site, who has settings and no flags.
 func advice(cause *problem.Error) string {

@@ -53,7 +53,8 @@ func TestUploads(t *testing.T) {
 
 func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 	s := serve(t)
-	s.put("references/asr/b/ref.txt", "a b\n", "predictions/asr/b/red/a.txt", "a b\n", "predictions/asr/b/a.txt", "a b\n", "references/asr/parts/hi/ref.txt", "a\n")
+	s.put("references/asr/b/ref.txt", "a b\n", "predictions/asr/b/red/a.txt", "a b\n", "predictions/asr/b/a.txt", "a b\n", "references/asr/parts/hi/ref.txt", "a\n",
+		"references/asr/b/benchmark.json", `{"blind": true}`)
 	uploads := func() (all string) {
 		for _, top := range []string{"references/", "predictions/"} {
 			for _, object := range must(s.bucket.ListDeep(t.Context(), top)) {
@@ -77,6 +78,7 @@ func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 		{"/new", "task=asr&name=c", []string{"all.zip", zipOf("hi/ref.txt", "a", "../ta/ref.txt", "a")[:60]}, "cannot be unpacked", `value="c"`},
 		{"/new", "task=asr&name=b", ref, "exists", "2 systems will be scored again"},
 		{"/new", "task=asr&name=b&rescore=2&asked=asr/other", ref, "exists", `value="asr/b"`},
+		{plainFiles, "form=references&rescore=2", append(ref, "benchmark.json", `{"language": "hi"}`), "would change the rule &#34;blind&#34;", `value="2" checked`},
 		{plainFiles, "form=references&rescore=1", ref, "exists", "2 systems will be scored again"},
 		{plainFiles, "form=references&rescore=2", []string{"all/hi/ref.txt", "a\n"}, "references of its own", `value="2" checked`},
 		{partsFiles, "form=references&rescore=0", ref, "choose it under Part", `<option value="hi">`},
@@ -90,6 +92,7 @@ func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 		{plainFiles, "form=predictions&owner=baseline", nil, "has no file", `value="baseline" checked`},
 		{plainFiles, "form=predictions&owner=team&team=red", []string{"a.txt", "x\n"}, "cannot replace a file", `name="team" value="red"`},
 		{"/benchmarks/asr/b/settings", "max_submissions=0", nil, "max_submissions", `value="0"`},
+		{"/benchmarks/asr/b/settings", "averages=x", nil, "averages", `>x</textarea>`},
 		{"/teams", "name=a/b", nil, "cannot be a name", `value="a/b"`},
 	} {
 		got := s.post(c.path, c.fields, c.files...)

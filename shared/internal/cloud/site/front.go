@@ -39,7 +39,7 @@ func (s *site) front(r request) error {
 			return err
 		}
 		if row.Behind {
-			r.refresh()
+			r.refresh(row.Leaderboard.Systems...)
 		}
 		rows, problems = append(rows, row), append(problems, problemsOf(b, row)...)
 	}

@@ -46,6 +46,12 @@ func referencesForm(c contents) render.Form {
 	return form
 }
 
+// rescored is a checkbox by which the reader agrees that so many systems are scored again.
+func rescored(systems int) render.Field {
+	label := "Replace files of the same name. " + count(systems, "system") + " will be scored again."
+	return render.Field{Type: "checkbox", Name: "rescore", Required: true, Choices: []render.Choice{{Label: label, Value: strconv.Itoa(systems)}}}
+}
+
 func newBenchmarkPanel() render.Panel {
 	fields := []render.Field{
 		{Type: "select", Label: "Task", Name: "task", Required: true, Choices: append([]render.Choice{{Label: "Choose…"}}, render.TaskChoices()...),
@@ -103,6 +109,9 @@ func (s *site) storeReferences(r request, b bucket.Benchmark) (next string, err 
 	if files, err = s.changedFiles(r.Context(), c, files); err != nil || len(files) == 0 {
 		return next, err
 	}
+	if err := s.keepsRules(r.Context(), b, files); err != nil {
+		return "", err
+	}
 	if agreed, err := strconv.Atoi(r.FormValue("rescore")); len(c.references) > 0 && (err != nil || agreed < len(c.systems)) {
 		return "", problem.Errorf(problem.AlreadyExists, "the benchmark %q exists, and these files would change it; to go on, tick the box that says how many systems will be scored again", b.Name)
 	}
@@ -133,7 +142,7 @@ func (c contents) place(r request) ([]service.File, error) {
 		}
 		names = append(names, files[i].Name)
 	}
-	isLoose := func(name string) bool { return !strings.Contains(name, "/") && name != service.SettingsName }
+	isLoose := func(name string) bool { return !strings.Contains(name, "/") && !isSettings(name) }
 	switch parts := partsIn(append(names, c.names()...)); {
 	case firstPart(c) != "" && (parts[0] == "" || r.FormValue("part")+added == "" && !slices.ContainsFunc(names, func(n string) bool { return !isLoose(n) })):
 		return nil, problem.Errorf(problem.BadRequest, "this benchmark has parts, so references must go into one; choose it under Part, or upload a folder or a zip with all parts")

@@ -2,15 +2,18 @@ package site
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -178,3 +181,26 @@ func (s *site) saveSettings(r request) error {
 	}
 	return r.redirect(benchmarkURL(r.b))
 }
+
+// keepsRules refuses an uploaded benchmark.json that changes a rule which is in force. An old
+// copy in a folder of corrected references would lift the deadline, or publish hidden scores.
+func (s *site) keepsRules(ctx context.Context, b bucket.Benchmark, files []service.File) error {
+	i := slices.IndexFunc(files, func(f service.File) bool { return isSettings(f.Name) })
+	if i < 0 {
+		return nil
+	}
+	sent, err := input.ReadSettings(new(files[i].Input()), nil)
+	if err != nil {
+		return err
+	}
+	file, err := s.SettingsFile(ctx, b)
+	stored, _ := input.ReadSettings(new(file.Input()), nil) // a file that is missing or wrong has no rule in force
+	for _, row := range settings.All() {
+		if row.Is(settings.Rule) && row.IsSet(stored) && !reflect.DeepEqual(row.In(&stored), row.In(&sent)) {
+			return problem.Errorf(problem.BadSettings, `this benchmark.json would change the rule "%s"; leave the file out, or change the rule under Settings first`, row.Key)
+		}
+	}
+	return err
+}
+
+func isSettings(name string) bool { return strings.EqualFold(name, service.SettingsName) }

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +22,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/cloud/service"
+	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -142,8 +144,15 @@ func isWaiting(err error) bool {
 	return errors.Is(err, pipeline.ErrWaiting) || errors.Is(err, bucket.ErrMoved)
 }
 
-// refresh has the browser load the page again soon. It is only for pages with no form to fill in.
-func (r request) refresh() { r.w.Header().Set("Refresh", "2") }
+// refresh has the browser load the page again. It is only for pages with no form to fill in.
+// It waits longer for a neural metric, which takes minutes, so that the page can be read.
+func (r request) refresh(systems ...eval.Standing) {
+	seconds := "2"
+	if slices.ContainsFunc(systems, func(s eval.Standing) bool { return s.Status == eval.Running }) {
+		seconds = "20"
+	}
+	r.w.Header().Set("Refresh", seconds)
+}
 
 // respond sends a page. If write fails, it sends nothing.
 func (r request) respond(status int, write func(io.Writer) error) error {
