@@ -27,10 +27,13 @@ func tedsDefinition() definition {
 	build := func(s *settings) (formula, error) {
 		readsCells := s.values["cells"] == "compare"
 		return formula{
-			width:   tedsWidth,
-			check:   checkTableSizes,
-			measure: func(w *worker, _ *pair, row []int64) { measureTables(w, readsCells, row) },
-			value:   meanValue,
+			width:     tedsWidth,
+			check:     checkReferenceTables,
+			limit:     mostTableElements,
+			limitUnit: "elements in its tables",
+			limitCure: "check whether the model repeats itself",
+			measure:   func(w *worker, _ *pair, row []int64) { measureTables(w, readsCells, row) },
+			value:     meanValue,
 			details: func(sum []int64) map[string]any {
 				return map[string]any{"reference_tables": sum[meanCount], "missed_tables": sum[tedsMissed], "added_tables": sum[tedsAdded]}
 			},
@@ -42,35 +45,46 @@ func tedsDefinition() definition {
 	return definition{name: "teds", summary: "Similarity of tables, as trees", needs: needsTables, options: options, build: build}
 }
 
-// checkTableSizes bounds the work on a page, which compares everything in the reference's
-// tables with everything in the prediction's. Since the limits are on products, a
-// looping prediction of a table of usual size is still scored.
-func checkTableSizes(s *Segment) error {
-	const mostElements, mostBytes = 4_000, 200_000
+// The limits on the tables of a reference's page. All that is in them is compared with all
+// that is in the prediction's, which may be larger by as much as the reference's are smaller.
+// So a looping prediction of a table of usual size is still scored.
+const (
+	mostTableElements = 4_000
+	mostTableBytes    = 200_000
+)
+
+func sizeOfTables(tables []document.Table) (elements, bytes int64) {
+	for _, table := range tables {
+		for n := range table.All() {
+			if bytes += int64(len(n.Text)); n.Tag != "" {
+				elements++
+			}
+		}
+	}
+	return elements, bytes
+}
+
+func checkReferenceTables(s *Segment) error {
 	if s.Tables == nil {
 		return nil
 	}
-	size := func(tables []document.Table) (elements, bytes int64) {
-		for _, table := range tables {
-			for n := range table.All() {
-				if bytes += int64(len(n.Text)); n.Tag != "" {
-					elements++
-				}
-			}
-		}
-		return elements, bytes
-	}
-	refElements, refBytes := size(s.Tables.Reference)
-	elements, bytes := size(s.Tables.Prediction)
-	if refElements*elements > mostElements*mostElements || refBytes*bytes > mostBytes*mostBytes {
-		return problem.Errorf(problem.TooLarge, "the page's tables are over the limit of 4,000 elements or 200,000 bytes of text on each side; "+
-			"split the table, or leave this metric out")
+	if elements, bytes := sizeOfTables(s.Tables.Reference); elements > mostTableElements || bytes > mostTableBytes {
+		return problem.Errorf(problem.TooLarge, "the reference's tables are over the limit of 4,000 elements or 200,000 bytes of text; split the page, or leave this metric out")
 	}
 	return nil
 }
 
+func (t *Tables) arePastLimit() bool {
+	refElements, refBytes := sizeOfTables(t.Reference)
+	elements, bytes := sizeOfTables(t.Prediction)
+	return refElements*elements > mostTableElements*mostTableElements || refBytes*bytes > mostTableBytes*mostTableBytes
+}
+
 func measureTables(w *worker, readsCells bool, row []int64) {
 	if w.segment.Tables == nil {
+		return
+	}
+	if w.pastLimit = w.segment.Tables.arePastLimit(); w.pastLimit {
 		return
 	}
 	references, predictions := w.segment.Tables.Reference, w.segment.Tables.Prediction
@@ -155,7 +169,7 @@ type TableCell struct {
 // predicted tables that are left over. It returns nil unless the metric is teds and
 // the segment is within its limit.
 func (m *Metric) MatchTables(s Segment) (matches []TableMatch) {
-	if m.Name() != "teds" || s.Tables == nil || checkTableSizes(&s) != nil {
+	if m.Name() != "teds" || s.Tables == nil || s.Tables.arePastLimit() {
 		return nil
 	}
 	w, readsCells := newWorker(context.Background()), m.settings.values["cells"] == "compare"

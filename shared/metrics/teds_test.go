@@ -124,6 +124,10 @@ func TestTablesPastTheLimitAreRefused(t *testing.T) {
 	if got := scorePages(t, "teds", pageSegment(t, rows(9), rows(9999))).Value; math.Abs(got-0.001) > 1e-9 {
 		t.Errorf("a loop scores %v", got)
 	}
+	// A longer loop takes away this score, and not those of the other metrics.
+	if got := scorePages(t, "teds", pageSegment(t, rows(999), rows(9999))); !math.IsNaN(got.Value) || len(got.Warnings) != 1 {
+		t.Errorf("a longer loop scores %+v", got)
+	}
 }
 
 func TestPageRates(t *testing.T) {

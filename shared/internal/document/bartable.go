@@ -31,7 +31,8 @@ func (barTables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parse
 	}
 	table := tables.NewTable()
 	for i := header; i < lines.Len(); i++ {
-		if i == header+1 {
+		// An empty header is the only way to write a table that has none.
+		if line := lines.At(i); i == header+1 || i == header && len(bytes.Trim(line.Value(source), "| \t\r\n")) == 0 {
 			continue
 		}
 		row := tables.NewTableRow(nil)

@@ -19,20 +19,22 @@ func checkTexts(t *testing.T, read func(string) (Page, error), want map[string]s
 
 func TestMarkdownLosesOnlyItsMarks(t *testing.T) {
 	checkTexts(t, Markdown, map[string]string{
-		"# किताब\n\n**एक** _दो_ ~~तीन~~ `चार`":                                   "किताब\nएक दो तीन चार",
-		"Title\n===\n\n> quoted\n\n---\nend":                                     "Title\nquoted\nend",
-		"[a link](http://x.org 'tip') ![a picture](p.png) <b>b":                  "a link b",
-		"see [this][1] <http://x.org>\n\n[1]: http://y.org":                      "see this http://x.org",
-		"a[1]\n\n[1]: ibid\n\n[^2]: note.txt":                                    "a[1]\n[1]: ibid\n[^2]: note.txt",
-		"- one\n  * two\n\n5. five\n9. nine\n\n1) first\n1) next":                "one\ntwo\n5. five\n9. nine\n1) first\n1) next",
-		"before\n| a | b |\n|---|:-:|\n| c \\| d | e | extra |":                  "before\na b\nc | d e extra",
-		"```markdown\n# Title\n*text*\n```\n":                                    "Title\ntext",
-		"<think>hm</think>\n```html\n<p>text</p>\n```":                           "<think>hm</think>\ntext",
-		"Here:\n```md\n*a*\n```go\n*b*\n```\n```\n*c*":                           "Here:\na\n*b*\nc",
-		"```\n*code*\n```\n*text*":                                               "*code*\ntext",
-		"a < b &amp; c <unk> <|end|> \\*d\\* २. ३":                               "a < b & c <unk> <|end|> *d* २. ३",
-		"one<br>two <page_number>3</page_number>":                                "one\ntwo <page_number>3</page_number>",
-		"![x](data:image/png;base64," + strings.Repeat("QUJD", 1<<20) + ") text": "text",
+		"# किताब\n\n**एक** _दो_ ~~तीन~~ `चार`":                                              "किताब\nएक दो तीन चार",
+		"Title\n===\n\n> quoted\n\n---\nend":                                                "Title\nquoted\nend",
+		"[a link](http://x.org 'tip') ![a picture](p.png) <b>b":                             "a link b",
+		"see [this][1] <http://x.org>\n\n[1]: http://y.org":                                 "see this http://x.org",
+		"a[1]\n\n[1]: ibid\n\n[^2]: note.txt":                                               "a[1]\n[1]: ibid\n[^2]: note.txt",
+		"- one\n  * two\n\n5. five\n9. nine\n\n1) first\n1) next":                           "one\ntwo\n5. five\n9. nine\n1) first\n1) next",
+		"before\n| a | b |\n|---|:-:|\n| c \\| d | e | extra |":                             "before\na b\nc | d e extra",
+		"```markdown\n# Title\n*text*\n```\n":                                               "Title\ntext",
+		"<think>hm</think>\n```html\n<p>text</p>\n```":                                      "<think>hm</think>\ntext",
+		"Here:\n```md\n*a*\n```go\n*b*\n```\n```\n*c*":                                      "Here:\na\n*b*\nc",
+		"---\nprimary_language: hi\nis_table: False\n---\n**नाम:**राम **a: **b 2 ** 3 ** 4": "नाम:राम a: b 2 ** 3 ** 4",
+		"---\nName: Ram\n\n---\nif a <b and c> d <details open>e":                           "Name: Ram\nif a <b and c> d\ne",
+		"```\n*code*\n```\n*text*":                                                          "*code*\ntext",
+		"a < b &amp; c <unk> <|end|> \\*d\\* २. ३":                                          "a < b & c <unk> <|end|> *d* २. ३",
+		"one<br>two <page_number>3</page_number>":                                           "one\ntwo <page_number>3</page_number>",
+		"![x](data:image/png;base64," + strings.Repeat("QUJD", 1<<20) + ") text":            "text",
 	})
 }
 
@@ -72,7 +74,8 @@ func TestTables(t *testing.T) {
 		"<table><tr><td colspan=2>a<b>b</b><br>c</td></tr></table>":   "table(tr(td2x1(ab(b)br()c)))",
 		"<table><thead><tr><th>a<tbody><tr><td><i>b<td rowspan=x>c":   "table(thead(tr(th(a)))tbody(tr(td(i(b))td(c))))",
 		"<table><td><table><td>a</tr></table></table><table></table>": "table(td(table(td(a))))table()",
-		"| a | *b* |\n|-|-|\n| c |\n|||d":                             "markdown table(tr(td(a)td(em(b)))tr(td(c)td())tr(td()td()td(d)))",
+		"| | |\n|-|-|\n|a|b|":             "markdown table(tr(td(a)td(b)))",
+		"| a | *b* |\n|-|-|\n| c |\n|||d": "markdown table(tr(td(a)td(em(b)))tr(td(c)td())tr(td()td()td(d)))",
 	} {
 		page, err := Markdown(source)
 		got := ""
@@ -116,7 +119,7 @@ func TestLimits(t *testing.T) {
 // repeated holds pieces that make parsers of Markdown or HTML slow when a page repeats them.
 var repeated = []string{
 	"[", "]", "[a](", "[a](<b", "![[]()", "[ (](", "[a](b \"", "[a]: /b\n", "[a]: /b\n\n", "[a][", "*a ", "a* ", "*a_ ", "**a*", "_a ", "~~a ", "`a``", "<", "a <!--", "a <?", "a <![CDATA[",
-	"a <b c=\"", "<a ", "> ", ">", "- ", "1. ", "-\n", "- a\n\n", "* a\n  ", "|", "|a|\n|-|\n", "a|b\n-|-\n", "a\n", "a\n\n", "a\n=\n", "#", "&", "&#", "\\", "<b>", "<table>", "<ol><li>", "<div>\n", "</b>", "<svg>", "```\n", " ", "\t",
+	"a <b c=\"", "<a ", "> ", ">", "- ", "1. ", "-\n", "- a\n\n", "* a\n  ", "|", "|a|\n|-|\n", "a|b\n-|-\n", "a\n", "a\n\n", "a\n=\n", "#", "&", "&#", "\\", "<b>", "<table>", "<ol><li>", "<div>\n", "</b>", "<svg>", "```\n", "**a", " ", "\t",
 }
 
 func TestMarksPastTheBoundsStayAsText(t *testing.T) {

@@ -40,7 +40,7 @@ func readHTML(source string) Page {
 	// An element that is never closed would hide the rest of the page, so it hides nothing.
 	lastEnd := map[string]int{}
 	lower := strings.Map(lowerASCII, source)
-	for _, tag := range []string{"title", "style", "script", "svg"} {
+	for _, tag := range []string{"title", "style", "script", "template", "svg"} {
 		lastEnd[tag] = strings.LastIndex(lower, "</"+tag+">")
 	}
 	tokens := html.NewTokenizer(strings.NewReader(source))
@@ -66,7 +66,7 @@ func readHTML(source string) Page {
 			}
 		case kind == html.TextToken:
 			r.write(token.Data)
-		case kind == html.CommentToken && !isComment(raw):
+		case kind == html.CommentToken && !isComment(raw), kind == html.StartTagToken && isComparison(token, raw):
 			r.write(raw)
 		case kind == html.StartTagToken, kind == html.SelfClosingTagToken:
 			if r.start(token); kind == html.SelfClosingTagToken || isVoid(token.Data) {
@@ -92,6 +92,13 @@ func isComment(raw string) bool {
 		return strings.HasSuffix(raw, "-->")
 	}
 	return strings.HasPrefix(raw, "<?xml") || strings.HasPrefix(raw, "<![") && strings.HasSuffix(raw, "]>")
+}
+
+// isComparison tells a tag from the words between two signs, as in "if a <b and c> d".
+func isComparison(t html.Token, raw string) bool {
+	return len(t.Attr) > 0 && !strings.Contains(raw, "=") && !slices.ContainsFunc(t.Attr, func(a html.Attribute) bool {
+		return slices.Contains([]string{"border", "checked", "controls", "disabled", "hidden", "nowrap", "open", "reversed", "selected"}, a.Key)
+	})
 }
 
 func (r *reader) page() (p Page) {

@@ -25,10 +25,39 @@ func Markdown(source string) (Page, error) {
 		return Page{}, err
 	}
 	var page strings.Builder
-	if err := converter().Convert([]byte(source), &page); err != nil {
+	if err := converter().Convert([]byte(source[len(frontMatter().FindString(source[:min(len(source), 4096)])):]), &page); err != nil {
 		return Page{}, err
 	}
-	return readHTML(page.String()), nil
+	return readHTML(withoutStrayBold(page.String())), nil
+}
+
+// withoutStrayBold removes the pairs of ** that CommonMark does not accept, as in "**Name:**Ram".
+func withoutStrayBold(page string) string {
+	var kept strings.Builder
+	for {
+		before, rest, found := strings.Cut(page, "**")
+		if kept.WriteString(before); !found {
+			return kept.String()
+		}
+		if bold, after, closed := strings.Cut(rest, "**"); closed && bold != "" && bold[0] != ' ' && !strings.ContainsAny(bold, "*\n") {
+			kept.WriteString(bold)
+			page = after
+		} else {
+			kept.WriteString("**")
+			page = rest
+		}
+	}
+}
+
+var (
+	// frontMatter is the block of settings that some tools write above a page.
+	frontMatter = pattern(`^\s*---\r?\n(?:[a-z_]+:.*\n)+---\r?(?:\n|$)`)
+	linkTarget  = pattern(`^\s*\[[^^\]][^\]]*\]:\s*<?(?:\w+://|mailto:|www\.|[#/]|[\w./-]+\.[a-z]{2,4}\b)`)
+)
+
+// pattern compiles on first use, which keeps it out of the command's start-up.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // converter is goldmark with each of its parsers held to a bound. Without those, it
@@ -112,14 +141,10 @@ func (p counted) CloseBlock(parent ast.Node, block text.Reader, context parser.C
 // also takes any one word for an address, which would lose a footnote such as "[1]: ibid".
 type linkTargets struct{}
 
-var linkTarget = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\[[^^\]][^\]]*\]:\s*<?(?:\w+://|mailto:|www\.|[#/]|[\w./-]+\.[a-z]{2,4}\b)`)
-})
-
 func (linkTargets) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	lines := paragraph.Lines()
 	for i := range lines.Len() {
-		if line := lines.At(i); i == maxUnclosed || !linkTarget().Match(line.Value(reader.Source())) {
+		if line := lines.At(i); i == maxUnclosed || !linkTarget().Match(line.Value(reader.Source())[:min(line.Stop-line.Start, 200)]) {
 			return
 		}
 	}

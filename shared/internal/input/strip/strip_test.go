@@ -39,7 +39,7 @@ func TestCures(t *testing.T) {
 			"the Speaker said: speaker 2 is a loudspeaker 3: no": same,
 		},
 		Subwords: {
-			"कि@@ ता@@ ब पढ़@@": "किताब पढ़", "▁कि ताब ▁पढ़ ो ▁ ।": "किताब पढ़ो ।", "कि ##ताब पढ़ो": "किताब पढ़ो", "the Ġcaf Ã© Ġis Ġopen": "the café is open", "a b c d e▁f": "a b c d e f",
+			"कि@@ ता@@ ब पढ़@@": "किताब पढ़", "▁कि ताब ▁पढ़ ो ▁ ।": "किताब पढ़ो ।", "कि ताब</w> पढ़ो</w>": "किताब पढ़ो", "<w>a b</w>": same, "कि ##ताब पढ़ो": "किताब पढ़ो", "the Ġcaf Ã© Ġis Ġopen": "the café is open", "a b c d e▁f": "a b c d e f",
 			"##a @@ b ## c ### d @@@ e": same, "il-Ġermanja u Ġappun u Ġordan huma pajjiżi": same,
 		},
 	} {

@@ -16,6 +16,8 @@ func joinSubwords(s string) string {
 	switch {
 	case strings.Contains(s, sentencePieceSpace):
 		return joinSentencePieces(s)
+	case strings.HasSuffix(strings.TrimSpace(s), "</w>") && !strings.Contains(s, "<w"): // the first BPE marked the ends of words
+		return strings.TrimSpace(strings.NewReplacer(" ", "", "</w>", " ").Replace(s))
 	case strings.Contains(s, byteLevelSpace):
 		return joinBytePieces(s)
 	case !strings.Contains(s, "@@") && !strings.Contains(s, " ##"):
