@@ -117,12 +117,12 @@ func TestCellsAreReadAsExcelizeShowsThem(t *testing.T) {
 		}
 	}
 	must(book.SetCellValue("Sheet1", "A1", "hyp"))
-	styles := []excelize.Style{{}, {NumFmt: 2}, {NumFmt: 9}, {NumFmt: 14}, {NumFmt: 21}, {NumFmt: 49}, {CustomNumFmt: new("000")}, {CustomNumFmt: new("dd/mm/yyyy")}}
+	styles := []excelize.Style{{}, {NumFmt: 2}, {NumFmt: 9}, {NumFmt: 14}, {NumFmt: 21}, {NumFmt: 49}, {CustomNumFmt: new("000")}, {CustomNumFmt: new("00.0%")}, {CustomNumFmt: new("dd/mm/yyyy")}}
 	row := 1
 	for _, style := range styles {
 		id, err := book.NewStyle(&style)
 		must(err)
-		for _, value := range []any{7, 0.30000000000000004, 45000.25, -1.5, 123456789012345678, true, " a\r_x0041_ & b "} {
+		for _, value := range []any{7, 0.30000000000000004, 45000.25, 0.125, 2.5, 1.005, 0, -1.5, 123456789012345678, true, " a\r_x0041_ & b "} {
 			row++
 			cell := fmt.Sprint("A", row)
 			must(book.SetCellValue("Sheet1", cell, value))

@@ -34,7 +34,7 @@ func isZip(in *source) bool { return strings.HasPrefix(in.Content, "PK") }
 // parseWorkbook reads the one sheet of an .xlsx file that holds a table. A cell is
 // read as the text that it displays.
 func parseWorkbook(in *source) (*table, error) {
-	b := &workbook{Origin: in.origin, in: in, parts: map[string]*zip.File{}}
+	b := &workbook{Origin: in.origin, in: in, parts: map[string]*zip.File{}, numbers: newNumberFormats()}
 	b.Unit = "row"
 	g, err := b.read()
 	switch {
@@ -102,7 +102,7 @@ func (b *workbook) walk(part string, visit func(*xmlReader, xml.StartElement) er
 		return err
 	}
 	// Its bytes or its tags count, whichever cost more. A cell has four tags, and is charged again when it is made.
-	if err := b.in.charge(max(size, valueCost/2*(strings.Count(text.String(), "<")+strings.Count(text.String(), "&")))); err != nil {
+	if err := b.in.charge(max(size, valueCost*3/4*(strings.Count(text.String(), "<")+strings.Count(text.String(), "&")))); err != nil {
 		return err
 	}
 	x := b.in.newXMLReader(strings.TrimPrefix(text.String(), "\ufeff"))
