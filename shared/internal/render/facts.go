@@ -65,7 +65,16 @@ func filterFacts(r *eval.Result) []string {
 	if r.Inputs == nil || len(r.Inputs.Settings.Where) == 0 && r.Excluded == 0 {
 		return nil
 	}
-	filters := strings.Join(shownOf(r.Inputs.Settings.Where, 0, safeName), " and ")
+	filters, previous := "", ""
+	for _, filter := range slices.Sorted(slices.Values(r.Inputs.Settings.Where)) {
+		field, _, _ := strings.Cut(filter, "=")
+		if field == previous && !strings.HasSuffix(field, "!") { // a row may have any of one field's values
+			filters += " or "
+		} else if filters != "" {
+			filters += " and "
+		}
+		filters, previous = filters+safeName(filter), field
+	}
 	return []string{fmt.Sprintf("only where %s (%s left out)", cmp.Or(filters, "each part says"), plural(r.Excluded, "row"))}
 }
 

@@ -70,9 +70,9 @@ func TestManySystemsGoDownThePage(t *testing.T) {
 func TestATableSaysWhatTheSettingsChanged(t *testing.T) {
 	r := plainResult("a", eval.Outcome{Changed: eval.Changed{Strip: 3, Extract: 1}, Excluded: 2, Inputs: &eval.Inputs{}})
 	s := &r.Inputs.Settings
-	s.Where, s.Strip, s.Extract = []string{"domain!=canary"}, []string{"fences"}, "(.*)"
+	s.Where, s.Strip, s.Extract = []string{"lang=hi", "domain!=canary", "lang=ta", "domain!=x"}, []string{"fences"}, "(.*)"
 	for _, shown := range []string{written(Table, r), exported(t, Markdown, []*eval.Result{r})} {
-		wantAll(t, shown, "only where domain!=canary (2 rows left out)", "strip fences changed 3 rows", "extract changed 1 row")
+		wantAll(t, shown, "only where domain!=canary and domain!=x and lang=hi or lang=ta (2 rows left out)", "strip fences changed 3 rows", "extract changed 1 row")
 	}
 }
 
