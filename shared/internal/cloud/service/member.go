@@ -152,7 +152,7 @@ func (m Member) Admit(ctx context.Context, b bucket.Benchmark, name string) erro
 }
 
 // Submit stores a file of the team's, unless [Member.Admit] or, if check is set,
-// [CheckPredictions] refuses it. The same bytes under the same name are a success.
+// its [Outline] refuses it. The same bytes under the same name are a success.
 func (m Member) Submit(ctx context.Context, b bucket.Benchmark, upload File, check bool) error {
 	file, rules, err := m.submission(ctx, b, upload.Name)
 	if err != nil {
@@ -167,7 +167,7 @@ func (m Member) Submit(ctx context.Context, b bucket.Benchmark, upload File, che
 	if check {
 		board, err := m.service.Desk().Leaderboard(ctx, b)
 		if err == nil {
-			err = checkInTime(ctx, rules, board, upload)
+			err = m.checkInTime(ctx, Outline(rules, board), upload)
 		}
 		if err != nil {
 			return err
@@ -181,18 +181,19 @@ const checkTime = 15 * time.Second
 
 // checkInTime passes a file that is too large to check in a request. The check only
 // saves the team a slot, and scoring makes it again.
-func checkInTime(ctx context.Context, rules *contest.Rules, board *eval.Leaderboard, file File) error {
+func (m Member) checkInTime(ctx context.Context, outline benchmark.Outline, file File) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	if err := CheckPredictions(ctx, rules, board, file); !errors.Is(err, context.DeadlineExceeded) {
+	outline.Limits = m.service.Limits()
+	if err := outline.Check(ctx, file.Input()); !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return nil
 }
 
-// CheckPredictions finds the mistakes that show without the references. It takes
-// scoring's own steps, and learns the parts and their sizes from the leaderboard.
-func CheckPredictions(ctx context.Context, rules *contest.Rules, board *eval.Leaderboard, file File) error {
+// Outline is what a file can be checked against without the references. The parts and
+// their sizes come from the leaderboard.
+func Outline(rules *contest.Rules, board *eval.Leaderboard) benchmark.Outline {
 	outline := benchmark.Outline{Task: rules.Task, Settings: rules.Settings}
 	if board.Segments > 0 {
 		outline.Segments = map[string]int{"": board.Segments}
@@ -203,5 +204,5 @@ func CheckPredictions(ctx context.Context, rules *contest.Rules, board *eval.Lea
 			outline.Segments[name] = part.Segments
 		}
 	}
-	return outline.Check(ctx, file.Input())
+	return outline
 }

@@ -64,7 +64,7 @@ func TestWhatIsRefusedBeforeAnUpload(t *testing.T) {
 		"no name of a part":       {"translation", folder(t, "hindi.txt", "a\nb\n", "tamil.txt", "a\n"), parts, problem.SegmentMismatch},
 		"a broken part, no board": {"translation", folder(t, "hi.jsonl", `{"id":`, "ta.txt", "a\n"), none, problem.BadFormat},
 	} {
-		err := service.CheckPredictions(t.Context(), &contest.Rules{Task: c.task}, c.board, c.file)
+		err := service.Outline(&contest.Rules{Task: c.task}, c.board).Check(t.Context(), c.file.Input())
 		if cause := problem.As(err); (err == nil) != (c.want == "") || err != nil && (cause == nil || cause.Code != c.want) {
 			t.Errorf("%s: got %#v, want the code %q", name, err, c.want)
 		}

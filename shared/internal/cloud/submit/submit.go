@@ -49,7 +49,7 @@ func (c *Client) Check(ctx context.Context, file service.File) error {
 	if err != nil {
 		return err
 	}
-	err = service.CheckPredictions(ctx, rules, board, file)
+	err = service.Outline(rules, board).Check(ctx, file.Input())
 	if cause := problem.As(err); cause != nil {
 		return problem.Errorf(cause.Code, "%s. Nothing was uploaded. If you are sure that the file is right, add --no-check", cause)
 	}

@@ -45,8 +45,8 @@ async function send(file, number) {
   }
 }
 
-// Back may bring the page out of the browser's memory as it was.
-addEventListener('pageshow', () => { sending = false; progress.textContent = ''; });
+// Back may bring the page out of the browser's memory, with the files and the slots as they were.
+addEventListener('pageshow', event => event.persisted && location.replace(form.action));
 
 // While a file waits for its result, load the page again, unless the team turns to the form.
 if (form.dataset.waiting) {
