@@ -132,6 +132,11 @@ func TestTheGridShadesByScoreAndNamesWeakParts(t *testing.T) {
 	wantAll(t, written(LeaderboardPage, l), `class="shade s10 first" title="Rank 1: 90.00 "`, `class="shade s7" title="Rank 2: 67.00 "`,
 		`class="shade s3 weak" title="Rank 3: 31.00 "`, `class="shade s3 first weak" title="Rank 1: 31.00 "`,
 		`<a href="#ranked-2"><bdi dir="ltr">b</bdi></a><small>Weakest: hard</small>`, `<tr id="ranked-2"`)
+
+	few := l.Systems[0].Parts["easy"]
+	few.TooFew = true
+	l.Systems[0].Parts["easy"] = few
+	wantAll(t, written(LeaderboardPage, l), `class="shade s10" title`, "Too few units to test in easy")
 }
 
 func TestABlindLeaderboardListsFilesAndNoScores(t *testing.T) {

@@ -28,6 +28,8 @@ type partGrid struct {
 	Columns     shortList[gridColumn]
 	Rows        shortList[gridRow]
 	Worst, Best string
+	// TooFew names the columns that have too few units to test.
+	TooFew string
 }
 
 type gridRow struct {
@@ -95,6 +97,13 @@ func newPartGrid(l *eval.Leaderboard, halved halvings, urlOf func(system string)
 	}
 	low = min(max(low, -1), high) // an error rate far past 100 would give all the others one shade
 	g := &partGrid{Upright: len(columns.Items) > 6, Columns: columns, Worst: percent(math.Abs(low)), Best: percent(math.Abs(high))}
+	var untested []string
+	for _, c := range columns.Items {
+		if slices.ContainsFunc(systems, func(s eval.Standing) bool { return c.of(s).TooFew }) {
+			untested = append(untested, leftToRight(c.Name))
+		}
+	}
+	g.TooFew = joinNames(untested)
 	g.Rows = firstOf(systems, halved.limit(maxGridSystems), func(s eval.Standing) gridRow {
 		row := gridRow{Link: Link{safeName(s.System), urlOf(s.System)}}
 		var scored []int

@@ -10,7 +10,7 @@ import (
 
 // confirmDeletion says what would be lost. The query names a system, a file of references or the benchmark.
 func (s *site) confirmDeletion(r request) error {
-	c, err := s.contentsOf(r.Context(), r.b)
+	c, err := s.existing(r)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package site
 import (
 	"bytes"
 	"mime"
+	"time"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -17,7 +18,7 @@ func (s *site) leaderboardCSV(r request) error {
 		return err
 	}
 	var table bytes.Buffer
-	if err := render.ExportLeaderboard(&table, render.CSV, stored.Board); err != nil {
+	if err := render.ExportLeaderboard(&table, render.CSV, stored.Board.At(time.Now())); err != nil {
 		return err
 	}
 	return r.send(table.Bytes(), bucket.CSV, r.b.Name+".csv")
@@ -28,7 +29,7 @@ func (s *site) leaderboardJSON(r request) error {
 	if err != nil {
 		return err
 	}
-	return r.send(stored.Board.JSON(), bucket.JSON, r.b.Name+".json")
+	return r.send(stored.Board.At(time.Now()).JSON(), bucket.JSON, r.b.Name+".json")
 }
 
 func (s *site) resultJSON(r request) error {
@@ -40,7 +41,7 @@ func (s *site) resultJSON(r request) error {
 	if err != nil {
 		return err
 	}
-	return r.send(stored.JSON, bucket.JSON, file.File+".json")
+	return r.send(stored.Result.JSON(), bucket.JSON, file.File+".json")
 }
 
 // send answers with a file. A browser that saves it uses the given name.

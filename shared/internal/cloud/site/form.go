@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
 	"github.com/tula-eval/tula/shared/internal/settings"
@@ -47,7 +48,7 @@ func (s *site) change(r request, answer page) error {
 // refuse shows a page again, with the reason in the form that was sent. That form comes
 // first, and is filled in as it was. An error that is not the reader's is returned.
 func (r request) refuse(p render.Panel, form string, err error) error {
-	cause, i := problem.As(err), slices.IndexFunc(p.Forms, func(f render.Form) bool { return f.ID == form })
+	cause, i := service.Explain(err), slices.IndexFunc(p.Forms, func(f render.Form) bool { return f.ID == form })
 	if cause == nil || i < 0 {
 		return err
 	}

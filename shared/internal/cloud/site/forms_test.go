@@ -35,6 +35,7 @@ func TestUploads(t *testing.T) {
 		{"/new", "task=asr&name=b", []string{"ref.txt", "a b\n", "benchmark.json", `{"metrics": ["wer"]}`}, "references/asr/b/benchmark.json", plainFiles},
 		{"/new", "task=asr&name=large", []string{"ref.txt", strings.Repeat("a", 7<<20)}, "references/asr/large/ref.txt", "/benchmarks/asr/large/files"},
 		{"/new", "task=asr&name=parts", []string{"mine/hi/ref.txt", "a\n", "mine/ta/ref.txt", "b\n", "mine/.DS_Store", "x"}, "references/asr/parts/ta/ref.txt", partsFiles},
+		{"/new", "task=ocr&name=pages", []string{"gt/p1.txt", "a\n", "gt/p2.txt", "b\n"}, "references/ocr/pages/ref.zip", "/benchmarks/ocr/pages/files"},
 		{partsFiles, "form=references&rescore=0&part=/", []string{"all.zip", zipOf("hi/ref.txt", "c\n", "ur/ref.txt", "d\n")}, "references/asr/parts/ur/ref.txt", partsFiles},
 		{partsFiles, "form=references&rescore=0&part=hi", []string{"src.txt", "e\n"}, "references/asr/parts/hi/src.txt", partsFiles},
 		{partsFiles, "form=references&rescore=0&new_part=bn", []string{"ref.txt", "f\n"}, "references/asr/parts/bn/ref.txt", partsFiles},
@@ -47,6 +48,9 @@ func TestUploads(t *testing.T) {
 				t.Errorf("%s: status %d at %s", c.key, got.status, got.path)
 			}
 		}
+	}
+	if got := s.post(plainFiles, "form=references&rescore=4", "corrected.txt", "a c\n"); !strings.Contains(got.body, "No score depends on 1 file: corrected.txt") {
+		t.Errorf("a file that is not used leads to %s", got.path)
 	}
 	wantAll(t, s.get(partsFiles).body, `<option value="bn">bn</option><option value="hi">hi</option>`, "/references/bn/<")
 }
@@ -63,6 +67,7 @@ func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 		}
 		return all
 	}
+	was := s.settingsVersion("/benchmarks/asr/b/settings")
 	before, ref := uploads(), []string{"ref.txt", "x\n"}
 	for _, c := range []struct {
 		path, fields string
@@ -75,10 +80,12 @@ func TestARefusalChangesNothingAndKeepsTheForm(t *testing.T) {
 		{"/new", "task=asr&name=c", append(ref, ".hidden", "a"), "starts with a dot", `value="c"`},
 		{"/new", "task=asr&name=..", ref, "cannot be a name", `value=".."`},
 		{"/new", "task=&name=c", ref, "choose the task", `value="c"`},
-		{"/new", "task=asr&name=c", []string{"all.zip", zipOf("hi/ref.txt", "a", "../ta/ref.txt", "a")[:60]}, "cannot be unpacked", `value="c"`},
+		{"/new", "task=asr&name=c", []string{"all.zip", zipOf("hi/ref.txt", "a", "../ta/ref.txt", "a")[:60]}, "all.zip", `value="c"`},
 		{"/new", "task=asr&name=b", ref, "exists", "2 systems will be scored again"},
 		{"/new", "task=asr&name=b&rescore=2&asked=asr/other", ref, "exists", `value="asr/b"`},
 		{plainFiles, "form=references&rescore=2", append(ref, "benchmark.json", `{"language": "hi"}`), "would change the rule &#34;blind&#34;", `value="2" checked`},
+		{plainFiles, "form=references&rescore=2", []string{"ref (1).txt", "x\n"}, "ref (1).txt", `value="2" checked`},
+		{"/benchmarks/asr/b/settings", "keywords=absent.txt&was=" + was, nil, "absent.txt", `value="absent.txt"`},
 		{plainFiles, "form=references&rescore=1", ref, "exists", "2 systems will be scored again"},
 		{plainFiles, "form=references&rescore=2", []string{"all/hi/ref.txt", "a\n"}, "references of its own", `value="2" checked`},
 		{partsFiles, "form=references&rescore=0", ref, "choose it under Part", `<option value="hi">`},
@@ -126,11 +133,16 @@ func TestDeleting(t *testing.T) {
 	wantAll(t, s.get("/").body, "There is no benchmark yet")
 }
 
+// settingsVersion is what a form of settings says of the file that it was made from.
+func (s server) settingsVersion(path string) string {
+	return regexp.MustCompile(`name="was" value="(\w+)"`).FindStringSubmatch(s.get(path).body)[1]
+}
+
 func TestAnOldFormDoesNotUndoNewerSettings(t *testing.T) {
 	s := serve(t)
 	const key, path = "references/asr/b/benchmark.json", "/benchmarks/asr/b/settings"
-	s.put("references/asr/b/ref.txt", "a b\n")
-	was := regexp.MustCompile(`name="was" value="(\w+)"`).FindStringSubmatch(s.get(path).body)[1]
+	s.put("references/asr/b/a1/ref.txt", "a b\n", "references/asr/b/b1/ref.txt", "a b\n")
+	was := s.settingsVersion(path)
 	for range 2 {
 		if got := s.post(path, "was="+was+"&blind=true&averages=x=a*%0D%0Ax=b*&max_submissions=unlimited"); got.path != "/benchmarks/asr/b" {
 			t.Fatalf("status %d: %s", got.status, got.body[strings.Index(got.body, "<main>"):])

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
+	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/render"
 )
 
@@ -18,19 +19,21 @@ func trailTo(b bucket.Benchmark) []render.Link {
 }
 
 func benchmarkLinks(b bucket.Benchmark) []render.Link {
-	return []render.Link{{Name: "Upload or delete files", URL: filesURL(b)}, {Name: "Settings", URL: benchmarkURL(b) + "/settings"}}
+	return []render.Link{{Name: "Upload or delete files", URL: filesURL(b)}, {Name: "Settings", URL: settingsURL(b)}}
 }
 
 // benchmarkURL is also the API's path for the benchmark, without the /v1.
 func benchmarkURL(b bucket.Benchmark) string {
-	return "/benchmarks/" + escape(b.Task) + "/" + escape(b.Name)
+	return "/benchmarks/" + service.Escape(b.Task) + "/" + service.Escape(b.Name)
 }
 
 func filesURL(b bucket.Benchmark) string { return benchmarkURL(b) + "/files" }
 
+func settingsURL(b bucket.Benchmark) string { return benchmarkURL(b) + "/settings" }
+
 func reportURL(b bucket.Benchmark, system string) string {
 	if strings.HasSuffix(system, segmentsPath) { // a team's file of that name must not be taken for a list
-		return benchmarkURL(b) + "/reports/" + escape(system)
+		return benchmarkURL(b) + "/reports/" + service.Escape(system)
 	}
 	return benchmarkURL(b) + "/reports/" + escapePath(system)
 }
@@ -41,7 +44,4 @@ func pairOf(baseline, system string) url.Values {
 	return url.Values{"baseline": {baseline}, "system": {system}}
 }
 
-// escape leaves only characters that are safe in a URL and in a shell.
-func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), "+", "%20") }
-
-func escapePath(path string) string { return strings.ReplaceAll(escape(path), "%2F", "/") }
+func escapePath(path string) string { return strings.ReplaceAll(service.Escape(path), "%2F", "/") }

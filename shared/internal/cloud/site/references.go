@@ -1,12 +1,7 @@
 package site
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"net/http"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -91,80 +86,4 @@ func (s *site) newBenchmark(r request) error {
 		r.PostForm.Del("rescore")
 	}
 	return r.refuse(p, "references", refusal)
-}
-
-// storeReferences leads to the benchmark's leaderboard, or to its forms if it has no system.
-func (s *site) storeReferences(r request, b bucket.Benchmark) (next string, err error) {
-	c, err := s.contentsOf(r.Context(), b)
-	if err != nil {
-		return "", err
-	}
-	if next = benchmarkURL(b); len(c.systems) == 0 {
-		next = filesURL(b)
-	}
-	files, err := c.place(r)
-	if err != nil {
-		return "", err
-	}
-	if files, err = s.changedFiles(r.Context(), c, files); err != nil || len(files) == 0 {
-		return next, err
-	}
-	if err := s.keepsRules(r.Context(), b, files); err != nil {
-		return "", err
-	}
-	if agreed, err := strconv.Atoi(r.FormValue("rescore")); len(c.references) > 0 && (err != nil || agreed < len(c.systems)) {
-		return "", problem.Errorf(problem.AlreadyExists, "the benchmark %q exists, and these files would change it; to go on, tick the box that says how many systems will be scored again", b.Name)
-	}
-	return next, s.PutReferences(r.Context(), b, files...)
-}
-
-// place gives each file of a form its path in the benchmark's folder. It refuses files
-// that would give a plain benchmark parts, or take them from one that has them.
-func (c contents) place(r request) ([]service.File, error) {
-	had := partsIn(c.names())
-	files, err := readReferences(r, had)
-	if err != nil {
-		return nil, err
-	}
-	part, added := strings.TrimPrefix(r.FormValue("part"), allParts), strings.TrimSpace(r.FormValue("new_part"))
-	if part != "" && added != "" {
-		return nil, problem.Errorf(problem.BadRequest, "two parts are named; choose one that exists, or name a new one")
-	}
-	if part = cmp.Or(part, added); part != "" {
-		if err := service.CheckNames(c.Benchmark, part); err != nil {
-			return nil, err
-		}
-	}
-	var names []string
-	for i := range files {
-		if !strings.HasPrefix(files[i].Name, part+"/") {
-			files[i].Name = path.Join(part, files[i].Name)
-		}
-		names = append(names, files[i].Name)
-	}
-	isLoose := func(name string) bool { return !strings.Contains(name, "/") && !isSettings(name) }
-	switch parts := partsIn(append(names, c.names()...)); {
-	case firstPart(c) != "" && (parts[0] == "" || r.FormValue("part")+added == "" && !slices.ContainsFunc(names, func(n string) bool { return !isLoose(n) })):
-		return nil, problem.Errorf(problem.BadRequest, "this benchmark has parts, so references must go into one; choose it under Part, or upload a folder or a zip with all parts")
-	case len(parts) > 1 && parts[0] == "":
-		return nil, problem.Errorf(problem.BadRequest, "the benchmark would have references of its own beside those of the part %q; put all references into parts, and delete the others first", parts[1])
-	}
-	return files, nil
-}
-
-// changedFiles leaves out the files that the bucket holds already, as after a double click.
-func (s *site) changedFiles(ctx context.Context, c contents, files []service.File) (changed []service.File, err error) {
-	for _, file := range files {
-		var stored []byte
-		object, exists := c.references[file.Name]
-		if exists && object.Size == int64(len(file.Data)) {
-			if _, stored, err = s.Bucket.Read(ctx, object.Key); err != nil {
-				return nil, err
-			}
-		}
-		if stored == nil || !bytes.Equal(stored, file.Data) {
-			changed = append(changed, file)
-		}
-	}
-	return changed, nil
 }

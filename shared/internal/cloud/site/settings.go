@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/service"
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -22,42 +20,26 @@ import (
 )
 
 func (s *site) settingsPage(r request) error {
-	p, _, err := s.settingsPanel(r)
+	c, err := s.existing(r)
 	if err != nil {
 		return err
 	}
-	return r.panel(http.StatusOK, p)
+	return r.panel(http.StatusOK, settingsPanel(c))
 }
 
-// settingsPanel has a field for each setting, and also returns the stored file. If that
-// cannot be read, the form holds its text instead, so that none of its rules is lost.
-func (s *site) settingsPanel(r request) (p render.Panel, file service.File, err error) {
-	c, err := s.contentsOf(r.Context(), r.b)
-	if err == nil && len(c.references) == 0 {
-		err = noBenchmark(r.b)
+// settingsPanel has a field for each setting. If the stored file cannot be read, the form
+// holds its text instead, so that none of its rules is lost.
+func settingsPanel(c contents) render.Panel {
+	p, fields := render.Panel{Title: "Settings"}, settingsFields(c.values)
+	if cause := problem.As(c.unreadable); cause != nil {
+		p.Message = "The stored settings cannot be read: " + advice(cause) + "."
+		fields = []render.Field{{Type: "textarea", Label: c.settings.Name, Name: "text", Values: []string{string(c.settings.Data)}}}
 	}
-	if err == nil {
-		file, err = s.SettingsFile(r.Context(), r.b)
-	}
-	if err != nil {
-		return p, file, err
-	}
-	form := render.Form{
-		ID: "settings", Action: r.URL.EscapedPath(), Button: "Save", Fields: []render.Field{hidden("was", versionOf(file))},
+	p.Forms = []render.Form{{
+		ID: "settings", Action: settingsURL(c.Benchmark), Button: "Save", Fields: append(fields, hidden("was", versionOf(c.settings))),
 		About: "An empty field keeps its default. If anything but a rule changes, " + count(len(c.systems), "system") + " will be scored again.",
-	}
-	var stored settings.Settings
-	if file.Data != nil {
-		stored, err = input.ReadSettings(new(file.Input()), nil)
-	}
-	if cause := problem.As(err); cause != nil {
-		p.Message, err = "The stored settings cannot be read: "+advice(cause)+".", nil
-		form.Fields = append(form.Fields, render.Field{Type: "textarea", Label: file.Name, Name: "text", Values: []string{string(file.Data)}})
-	} else {
-		form.Fields = append(form.Fields, settingsFields(stored)...)
-	}
-	p.Title, p.Forms = "Settings", []render.Form{form}
-	return p, file, err
+	}}
+	return p
 }
 
 func versionOf(file service.File) string { return fmt.Sprintf("%x", sha256.Sum256(file.Data)) }
@@ -163,10 +145,11 @@ func settingsText(r request) ([]byte, error) {
 }
 
 func (s *site) saveSettings(r request) error {
-	p, stored, err := s.settingsPanel(r)
+	c, err := s.existing(r)
 	if err != nil {
 		return err
 	}
+	p, stored := settingsPanel(c), c.settings
 	text, err := settingsText(r)
 	switch {
 	case err != nil || bytes.Equal(text, stored.Data):
@@ -174,7 +157,7 @@ func (s *site) saveSettings(r request) error {
 		p.Message = "Nothing was changed, because the settings had been saved again after you opened the form. These are the present ones."
 		return r.panel(http.StatusConflict, p)
 	default:
-		err = s.PutReferences(r.Context(), r.b, service.File{Name: stored.Name, Data: text})
+		err = s.put(r.Context(), c, service.File{Name: stored.Name, Data: text})
 	}
 	if err != nil {
 		return r.refuse(p, "settings", err)
@@ -184,19 +167,14 @@ func (s *site) saveSettings(r request) error {
 
 // keepsRules refuses an uploaded benchmark.json that changes a rule which is in force. An old
 // copy in a folder of corrected references would lift the deadline, or publish hidden scores.
-func (s *site) keepsRules(ctx context.Context, b bucket.Benchmark, files []service.File) error {
+func (c contents) keepsRules(files []service.File) error {
 	i := slices.IndexFunc(files, func(f service.File) bool { return isSettings(f.Name) })
 	if i < 0 {
 		return nil
 	}
 	sent, err := input.ReadSettings(new(files[i].Input()), nil)
-	if err != nil {
-		return err
-	}
-	file, err := s.SettingsFile(ctx, b)
-	stored, _ := input.ReadSettings(new(file.Input()), nil) // a file that is missing or wrong has no rule in force
 	for _, row := range settings.All() {
-		if row.Is(settings.Rule) && row.IsSet(stored) && !reflect.DeepEqual(row.In(&stored), row.In(&sent)) {
+		if err == nil && row.Is(settings.Rule) && row.IsSet(c.values) && !reflect.DeepEqual(row.In(&c.values), row.In(&sent)) {
 			return problem.Errorf(problem.BadSettings, `this benchmark.json would change the rule "%s"; leave the file out, or change the rule under Settings first`, row.Key)
 		}
 	}

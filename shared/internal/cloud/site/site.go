@@ -22,6 +22,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/pipeline"
 	"github.com/tula-eval/tula/shared/internal/cloud/service"
+	"github.com/tula-eval/tula/shared/internal/cloud/transient"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/render"
@@ -124,14 +125,14 @@ func (s *site) handle(answer page) http.Handler {
 
 func (s *site) showError(r request, err error) {
 	status, title, message := http.StatusInternalServerError, "Something went wrong", "The bucket could not be used. Try again."
-	switch cause := problem.As(err); {
+	switch cause := service.Explain(err); {
 	case isWaiting(err):
 		r.refresh()
 		status, title, message = http.StatusAccepted, "Scoring", "The file is still being scored. This page loads again by itself."
 	case r.Context().Err() != nil:
 		return // the reader has left
 	case cause == nil:
-		s.Log.ErrorContext(r.Context(), "a page failed", "error", render.Printable(err.Error()))
+		s.Log.ErrorContext(r.Context(), "a page failed", "error", transient.Describe(err))
 	case cause.Code == problem.NotFound:
 		status, title, message = http.StatusNotFound, "Not found", advice(cause)
 	default:

@@ -3,6 +3,7 @@ package site
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"io"
 	"mime"
 	"path"
@@ -38,7 +39,7 @@ func readFiles(r request, field string) (files []service.File, err error) {
 }
 
 // readReferences returns a form's loose files, and what its folder and its zips hold.
-func readReferences(r request, parts []string) ([]service.File, error) {
+func (c contents) readReferences(r request) ([]service.File, error) {
 	folder, err := readFiles(r, "folder")
 	if err != nil {
 		return nil, err
@@ -47,9 +48,17 @@ func readReferences(r request, parts []string) ([]service.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, room := inside(folder, parts), int64(maxFormBytes)
+	parts := partsIn(c.names())
+	files := inside(folder, parts)
+	// Beside other references, the zip would count as a second one.
+	if parts == nil || c.references[pagesZip].Exists() {
+		if files, err = zipPages(files); err != nil {
+			return nil, err
+		}
+	}
+	room := int64(maxFormBytes)
 	for _, file := range loose {
-		members, err := unzip(file, &room)
+		members, err := unzip(r.Context(), file, &room)
 		if err != nil {
 			return nil, err
 		}
@@ -80,43 +89,60 @@ func inside(files []service.File, parts []string) []service.File {
 	return files
 }
 
+// maxMembers is the most files that are unpacked from one zip.
+const maxMembers = 5000
+
 // unzip unpacks a zip of a benchmark's folder, so that each file can later be replaced
 // alone. It returns nil for any other file, such as a zip with a file for each page.
-func unzip(file service.File, room *int64) (members []service.File, err error) {
-	if !strings.EqualFold(path.Ext(file.Name), ".zip") {
-		return nil, nil
+func unzip(ctx context.Context, file service.File, room *int64) (members []service.File, err error) {
+	folder, err := input.Limits{NoDigests: true}.Unpack(ctx, file.Input())
+	if err != nil || !slices.ContainsFunc(folder.Members, func(f input.File) bool { return isReference(f.Name) }) {
+		return nil, err
 	}
-	damaged := problem.Errorf(problem.BadFormat, "%q cannot be unpacked; make the zip again, with no password", file.Name)
-	archive, err := zip.NewReader(bytes.NewReader(file.Data), int64(len(file.Data)))
-	if err != nil {
-		return nil, damaged
-	}
-	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return benchmark.HasNamedReferences([]string{path.Base(f.Name)}) }) {
-		return nil, nil
-	}
-	if len(archive.File) > maxMembers {
-		return nil, problem.Errorf(problem.TooLarge, "%q holds over %d files; leave out all but the references, the sources and the settings", file.Name, maxMembers)
-	}
-	for _, f := range archive.File {
-		if f.FileInfo().IsDir() {
-			continue
-		}
-		content, err := f.Open()
+	tooLarge := problem.Errorf(problem.TooLarge, "%q holds over %d files or %d MiB; leave out all but the references, the sources and the settings", file.Name, maxMembers, maxFormBytes>>20)
+	for _, member := range folder.Members {
+		content, err := member.Open()
 		if err != nil {
-			return nil, damaged
+			return nil, err
 		}
-		// The reader refuses more bytes than the zip declares.
-		if *room -= int64(min(f.UncompressedSize64, maxFormBytes+1)); *room < 0 {
-			return nil, problem.Errorf(problem.TooLarge, "%q holds over %d MiB; upload fewer files at a time", file.Name, maxFormBytes>>20)
+		data, err := io.ReadAll(io.LimitReader(content, *room+1))
+		if _ = content.Close(); err != nil {
+			return nil, problem.Errorf(problem.BadFormat, "%q cannot be unpacked; make the zip again", file.Name)
 		}
-		data, err := io.ReadAll(content)
-		if err != nil {
-			return nil, damaged
+		if *room -= int64(len(data)); *room < 0 || len(members) == maxMembers {
+			return nil, tooLarge
 		}
-		members = append(members, service.File{Name: strings.ReplaceAll(f.Name, `\`, "/"), Data: data})
+		members = append(members, service.File{Name: member.Name, Data: data})
 	}
 	return members, nil
 }
 
-// maxMembers is the most files that are unpacked from one zip.
-const maxMembers = 5000
+func isReference(name string) bool { return benchmark.HasNamedReferences([]string{path.Base(name)}) }
+
+const pagesZip = "ref.zip"
+
+// zipPages makes one zip of a folder that has a file for each page or recording, because
+// the bucket takes such references only so. It returns any other folder as it is.
+func zipPages(folder []service.File) ([]service.File, error) {
+	pages := slices.DeleteFunc(slices.Clone(folder), func(f service.File) bool { return isSettings(f.Name) })
+	isNoPage := func(f service.File) bool {
+		return isReference(f.Name) || strings.HasPrefix(f.Name, "src") || strings.Contains(f.Name, "/")
+	}
+	if len(pages) < 2 || slices.ContainsFunc(pages, isNoPage) {
+		return folder, nil
+	}
+	var data bytes.Buffer
+	w := zip.NewWriter(&data)
+	for _, page := range pages {
+		member, err := w.Create(page.Name)
+		if err == nil {
+			_, err = member.Write(page.Data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := w.Close()
+	others := slices.DeleteFunc(folder, func(f service.File) bool { return !isSettings(f.Name) })
+	return append(others, service.File{Name: pagesZip, Data: data.Bytes()}), err
+}
