@@ -28,7 +28,7 @@ func TestManual(t *testing.T) {
 	}
 	t.Chdir(samples)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	pages = slices.DeleteFunc(pages, func(path string) bool { return !example.MatchString(readPage(t, path)) })
+	pages = slices.DeleteFunc(append(pages, filepath.Join(root, "README.md")), func(path string) bool { return !example.MatchString(readPage(t, path)) })
 	if len(pages) == 0 {
 		t.Fatal("the manual has no examples")
 	}
