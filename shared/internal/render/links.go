@@ -17,7 +17,8 @@ type Site struct {
 	// Trail leads from the front page down to this page's parent. Others lead to related pages.
 	Trail, Others []Link
 	// Segments is the path of the list of the page's segments. One segment's page is
-	// under it, named by its row. Every link to these has the parameters in Keep.
+	// under it, named by its row. Every link to these has the parameters in Keep. If the
+	// site has no such list, Segments is empty.
 	Segments string
 	Keep     url.Values
 	// Compared holds the Segments of the two systems that a comparison is about.
@@ -27,7 +28,7 @@ type Site struct {
 // listURL leads to the segments that a query chooses.
 func (s *Site) listURL(q analysis.Query) string {
 	// A looping model can write one word that is longer than a URL may be.
-	if s == nil || len(q.Was)+len(q.Became)+len(q.Word)+len(q.Group)+len(q.Keyword) > messageBytes {
+	if s == nil || s.Segments == "" || len(q.Was)+len(q.Became)+len(q.Word)+len(q.Group)+len(q.Keyword) > messageBytes {
 		return ""
 	}
 	return s.url("", q.Values())
@@ -35,7 +36,7 @@ func (s *Site) listURL(q analysis.Query) string {
 
 // segmentURL leads to the page of segment i.
 func (s *Site) segmentURL(part, metric string, i int) string {
-	if s == nil {
+	if s == nil || s.Segments == "" {
 		return ""
 	}
 	return s.url("/"+strconv.Itoa(i+1), analysis.Query{Part: part, Metric: metric}.Values())

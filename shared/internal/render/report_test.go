@@ -134,6 +134,7 @@ func TestChecksAreShown(t *testing.T) {
 	e := evaluate(t, "asr", "hi", pairs("घर", "", "घर", "ghar", "घर", "घर"), "wer")
 	wantAll(t, written(Table, e.Result), "predictions to check: 1 empty, 1 in another script\n")
 	wantAll(t, words(written(Page, e)), "Predictions to check: 1 empty (row 1), 1 in another script (row 2).", "Scores Tula "+eval.Version)
+	wantNone(t, written(func(w io.Writer, s *Site) error { return s.Report(w, e, "") }, &Site{}), "check=")
 	clean := evaluate(t, "asr", "hi", pairs("घर", "घर"), "wer")
 	wantNone(t, written(Table, clean.Result)+written(Page, clean), "to check")
 }
