@@ -85,8 +85,8 @@ func (a assembly) part(ctx context.Context, plan *partPlan, lexical []stats.Tabl
 	c := e.corpus
 	counts, warnings := checks.Run(c, plan.given)
 	part := &Part{Name: plan.name, Task: a.opts.Task, Primary: a.primary, Corpus: c, Outcome: Outcome{
-		Extent:  Extent{plan.language, len(c.Segments), c.ReferenceCount, plan.resampling},
-		Changed: Changed{c.Stripped, c.Extracted}, Excluded: c.Excluded, Checks: &counts, Warnings: []problem.Warning{},
+		Extent:  Extent{plan.language, len(c.Segments), c.ReferenceCount, c.Excluded, plan.resampling},
+		Changed: Changed{c.Stripped, c.Extracted}, Checks: &counts, Warnings: []problem.Warning{},
 	}}
 	part.Inputs = &Inputs{
 		Predictions: c.Predictions, References: c.References, Sources: c.Source, Resources: c.Resources, Settings: plan.settings.Without(settings.Rule),

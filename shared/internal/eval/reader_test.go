@@ -124,4 +124,7 @@ func TestAResultCountsTheRowsThatSettingsChanged(t *testing.T) {
 	if r.Changed != (Changed{6, 40}) || r.Excluded != 9 || r.Parts["y"].Changed != (Changed{3, 20}) {
 		t.Errorf("got %s", r.JSON())
 	}
+	if board := must(Rank(t.Context(), task.ASR, "", []Entry{{Result: r}})).Blinded(); board.Excluded != 9 || board.Parts["x"].Excluded != 4 {
+		t.Errorf("got %s", board.JSON())
+	}
 }

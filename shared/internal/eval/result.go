@@ -65,11 +65,9 @@ type Result struct {
 // Outcome is what scoring gave for a whole benchmark, or for one part.
 type Outcome struct {
 	Extent
-	Changed Changed `json:"rows_changed,omitzero"`
-	// Excluded counts the rows that the setting where left out.
-	Excluded int            `json:"rows_excluded,omitempty"`
-	Error    *problem.Error `json:"error,omitempty"`
-	Scores   Scores         `json:"scores"`
+	Changed Changed        `json:"rows_changed,omitzero"`
+	Error   *problem.Error `json:"error,omitempty"`
+	Scores  Scores         `json:"scores"`
 	// Groups is keyed by field, then by the field's value.
 	Groups map[string]map[string]Group `json:"groups,omitempty"`
 	// Checks is nil if the input was refused.
@@ -95,6 +93,8 @@ type Extent struct {
 	Segments int    `json:"segments"`
 	// ReferenceCount is the most references that a segment has.
 	ReferenceCount int `json:"reference_count"`
+	// Excluded counts the rows that the setting where left out.
+	Excluded int `json:"rows_excluded,omitempty"`
 	Resampling
 }
 

@@ -68,7 +68,7 @@ func TestManySystemsGoDownThePage(t *testing.T) {
 }
 
 func TestATableSaysWhatTheSettingsChanged(t *testing.T) {
-	r := plainResult("a", eval.Outcome{Changed: eval.Changed{Strip: 3, Extract: 1}, Excluded: 2, Inputs: &eval.Inputs{}})
+	r := plainResult("a", eval.Outcome{Changed: eval.Changed{Strip: 3, Extract: 1}, Extent: eval.Extent{Excluded: 2}, Inputs: &eval.Inputs{}})
 	s := &r.Inputs.Settings
 	s.Where, s.Strip, s.Extract = []string{"lang=hi", "domain!=canary", "lang=ta", "domain!=x"}, []string{"fences"}, "(.*)"
 	for _, shown := range []string{written(Table, r), exported(t, Markdown, []*eval.Result{r})} {
