@@ -39,7 +39,7 @@ func checkLoad(t *testing.T, e example) *Corpus {
 		hasEmptySlot := slices.ContainsFunc(s.Lattice, func(slot []string) bool { return len(slot) == 0 })
 		if len(s.References) == 0 || len(s.References) > c.ReferenceCount || hasEmptySlot ||
 			!utf8.ValidString(strings.Join(slices.Concat(s.References, s.Predictions), " ")) {
-			t.Fatalf("bad segment %q", s)
+			t.Fatalf("bad segment %+v", s)
 		}
 	}
 	return c
@@ -62,7 +62,7 @@ func FuzzLines(f *testing.F) {
 			if c := checkRoles(t, extension, content); c != nil {
 				for _, s := range c.Segments {
 					if !slices.Equal(s.References, s.Predictions) {
-						t.Fatalf("a file does not line up with itself: %q", s)
+						t.Fatalf("a file does not line up with itself: %+v", s)
 					}
 				}
 			}
@@ -86,7 +86,7 @@ func FuzzTRN(f *testing.F) {
 		}
 		for _, s := range c.Segments {
 			if s.Lattice == nil && s.References[0] != s.Predictions[0] {
-				t.Fatalf("a file does not line up with itself: %q", s)
+				t.Fatalf("a file does not line up with itself: %+v", s)
 			}
 		}
 	})
@@ -233,7 +233,7 @@ func FuzzJoin(f *testing.F) {
 		matched := 0
 		for _, s := range c.Segments {
 			if matched += len(s.Predictions); s.Predictions != nil && same(s.References[0]) != same(s.Predictions[0]) {
-				t.Fatalf("%q do not belong together", s)
+				t.Fatalf("%+v do not belong together", s)
 			}
 		}
 		warned := func(code problem.Code) bool {

@@ -42,11 +42,12 @@ func parseHOCR(in *source) (*Records, error) {
 		}
 		switch kind {
 		case html.ErrorToken:
-			if errors.Is(tokens.Err(), html.ErrBufferExceeded) {
+			switch {
+			case errors.Is(tokens.Err(), html.ErrBufferExceeded):
 				return nil, s.Errorf(problem.TooLarge, line, "%s; shorten it", errLongToken)
-			} else if top.inPage {
+			case top.inPage:
 				return nil, s.Errorf(problem.BadFormat, line, "the page has no end, so the file is cut short; write it again")
-			} else if s.Len == 0 {
+			case s.Len == 0:
 				return nil, in.notFormat("element of the class ocr_page")
 			}
 			return s, in.ctx.Err()

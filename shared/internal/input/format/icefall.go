@@ -15,8 +15,9 @@ func cutIcefall(line string) (id, field, value string, ok bool) {
 }
 
 func isIcefall(in *source) bool {
-	_, field, _, ok := cutIcefall(in.start)
-	return ok && field == "ref" && !strings.Contains(in.start[:strings.Index(in.start, ":\t")], "\n")
+	first, _, _ := strings.Cut(in.start, "\n")
+	_, field, _, ok := cutIcefall(first)
+	return ok && field == "ref"
 }
 
 // parseIcefall reads the recogs-*.txt files of icefall, in which a line with each

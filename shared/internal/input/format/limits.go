@@ -76,14 +76,6 @@ func (s *Records) CheckLimits() error {
 	return nil
 }
 
-// CheckCount refuses too many segments.
-func CheckCount(name string, segments int) error {
-	if segments > MaxSegments {
-		return tooManyRows(name)
-	}
-	return nil
-}
-
 // CheckLengths refuses a text that is too long, in any of the lists that stand at one place.
 func CheckLengths(file message.Origin, line int, lists ...[]string) error {
 	if slices.ContainsFunc(lists, anyTooLong) {

@@ -123,7 +123,16 @@ func (n FieldNames) isKnown(key string) bool {
 
 // isOther reports whether a field of this key is one that the settings ask for, or a usual one that has no role.
 func (n FieldNames) isOther(key string) bool {
-	return isMetadata(key) || slices.ContainsFunc(n.Others, func(name string) bool { return answersTo(key, name) })
+	return isMetadata(key) || n.isNamed(key)
+}
+
+// isUsed reports whether a field of this key has a role, belongs to a turn, or is named by a setting.
+func (n FieldNames) isUsed(key string) bool {
+	return n.isKnown(key) || slices.Contains(turnKeys, key) || key == wordsKey || key == keywordsKey || n.isNamed(key)
+}
+
+func (n FieldNames) isNamed(key string) bool {
+	return slices.ContainsFunc(n.all(), func(name string) bool { return answersTo(key, name) })
 }
 
 func answersTo(key, name string) bool {

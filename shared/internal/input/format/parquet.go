@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -115,10 +114,9 @@ func (p *parquetFile) addLeaf(leaf *parquet.Column, name string) error {
 	c := p.table.addColumn(name)
 	kind, logical := leaf.Type().Kind(), leaf.Type().LogicalType()
 	isText := kind == parquet.ByteArray && logical != nil && logical.String() == "STRING"
-	isNamed := slices.ContainsFunc(p.in.Fields.all(), func(n string) bool { return answersTo(c.key, n) })
+	names := p.in.Fields
 	// Old writers store text as plain bytes, as audio is stored, so there only the name can tell.
-	isNeeded := isNamed || p.in.Fields.isText(c.key) || slices.Contains(turnKeys, c.key) && (isText || kind != parquet.ByteArray) ||
-		isText && (c.key == keywordsKey || c.key == wordsKey && leaf.MaxRepetitionLevel() == 0) || isKnownField(c.key) && (isText || kind != parquet.ByteArray)
+	isNeeded := names.isNamed(c.key) || names.isText(c.key) || names.isUsed(c.key) && (isText || kind != parquet.ByteArray)
 	if !isNeeded {
 		var stored int64
 		for _, group := range p.file.Metadata().RowGroups {

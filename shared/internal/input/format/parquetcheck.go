@@ -128,7 +128,7 @@ func (p *parquetFile) checkValues(encoding meta.Encoding, data []byte, values in
 	case encoding == meta.RLE:
 		runs, _ := cutCounted(data)
 		fits = runsFit(runs, 1, values)
-	case encoding == meta.RLEDictionary || encoding == meta.PlainDictionary:
+	case encoding == meta.RLEDictionary || encoding == meta.PlainDictionary: //nolint:staticcheck // Older writers use it.
 		fits = runsFit(data[1:], int(data[0]), values)
 	case encoding == meta.DeltaBinaryPacked || encoding == meta.DeltaLengthByteArray:
 		_, fits = afterDeltas(data, values)

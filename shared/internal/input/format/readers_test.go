@@ -143,6 +143,18 @@ func TestCellsAreReadAsExcelizeShowsThem(t *testing.T) {
 	}
 }
 
+func TestDatesCostLittleInColumnsThatAreNotUsed(t *testing.T) {
+	rows := `<row><c t="str"><v>hyp</v></c><c t="str"><v>sent</v></c></row>` + numbered(200, `<row><c t="str"><v>a</v></c><c><v>%d.5</v></c></row>`)
+	f := limited("xlsx", packWorkbook(t, rows+"\x00\x00"+`<cellXfs><xf numFmtId="22"/></cellXfs>`), 2<<20)
+	if _, err := Read(t.Context(), f); err != nil {
+		t.Error(err)
+	}
+	f.Fields.Others = []string{"sent"}
+	if _, err := Read(t.Context(), f); problem.As(err) == nil || problem.As(err).Code != problem.TooLarge {
+		t.Errorf("200 dates in a column that is used gave %v", err)
+	}
+}
+
 // oldLZ4 writes pages as they are, under the name of the codec that Parquet has dropped.
 type oldLZ4 struct{ compress.Codec }
 

@@ -36,10 +36,10 @@ func isZip(in *source) bool { return strings.HasPrefix(in.Content, "PK") }
 func parseWorkbook(in *source) (*table, error) {
 	b := &workbook{Origin: in.origin, in: in, parts: map[string]*zip.File{}, numbers: newNumberFormats()}
 	b.Unit = "row"
-	g, err := b.read()
+	t, err := b.read()
 	switch {
 	case err == nil:
-		return g.table(in)
+		return t, nil
 	case problem.As(err) != nil:
 		return nil, err
 	case errors.Is(err, errLongToken):
@@ -51,7 +51,7 @@ func parseWorkbook(in *source) (*table, error) {
 		"%s is damaged, has a password or is not an .xlsx workbook; save it again as .xlsx, or as CSV in UTF-8", b.Name)
 }
 
-func (b *workbook) read() (*grid, error) {
+func (b *workbook) read() (*table, error) {
 	content := b.in.Content
 	if err := CheckMembers(b.Name, content); err != nil {
 		return nil, err
@@ -72,7 +72,19 @@ func (b *workbook) read() (*grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.chooseSheet(sheets)
+	g, err := b.chooseSheet(sheets)
+	if err != nil {
+		return nil, err
+	}
+	t, err := g.table(b.in)
+	for i := 0; err == nil && i < len(t.columns); i++ {
+		c, name := t.columns[i], []string{t.columns[i].name}
+		if err = b.numbers.resolve(name, true, b.in.account); err == nil {
+			c.name, c.key = name[0], fieldKey(name[0])
+			err = b.numbers.resolve(c.cells, t.unnamed || b.in.Fields.isUsed(c.key), b.in.account)
+		}
+	}
+	return t, err
 }
 
 // partName resolves the name of a part that is given relative to a folder.

@@ -22,18 +22,13 @@ type numberFormats struct {
 	// excelize shows dates and other hard formats, in one cell of scratch. styles holds each format's style there.
 	scratch *excelize.File
 	styles  map[int]int
-	shown   map[formattedNumber]string
-}
-
-type formattedNumber struct {
-	id     int
-	number float64
+	shown   map[string]string
 }
 
 func newNumberFormats() numberFormats {
 	return numberFormats{
 		codes:  map[int]string{0: "General", 1: "0", 2: "0.00", 9: "0%", 10: "0.00%", 49: "General"},
-		styles: map[int]int{}, shown: map[formattedNumber]string{},
+		styles: map[int]int{}, shown: map[string]string{},
 	}
 }
 
@@ -48,8 +43,12 @@ func (f *numberFormats) readStyle(x *xmlReader, e xml.StartElement) error {
 	return nil
 }
 
-// display returns the text that a cell with this number and style shows.
-func (f *numberFormats) display(value string, style int, a *account) (string, error) {
+// deferred starts a cell that holds the id of a hard format, a space and a number. Such a cell is
+// slow to show, so that is left until its column is known to be used. No cell's own text has a NUL.
+const deferred = "\x00="
+
+// display returns the text that a cell with this number and style shows, or a deferred cell.
+func (f *numberFormats) display(value string, style int) string {
 	// A spreadsheet shows 15 digits, so 0.1+0.2 is 0.3.
 	exact, _ := parseNumber(value)
 	rounded := strconv.FormatFloat(exact, 'G', 15, 64)
@@ -60,19 +59,33 @@ func (f *numberFormats) display(value string, style int, a *account) (string, er
 	}
 	if strings.EqualFold(f.codes[id], "General") {
 		if text := strconv.FormatFloat(number, 'f', -1, 64); len(strings.Trim(text, "-")) <= 16 {
-			return text, nil
+			return text
 		}
-		return rounded, nil
+		return rounded
 	}
 	if text, ok := withFixedDigits(number, f.codes[id]); ok {
-		return text, nil
+		return text
 	}
-	var err error
-	key := formattedNumber{id, number}
-	if _, known := f.shown[key]; !known {
-		f.shown[key], err = f.askLibrary(key, a)
+	return deferred + strconv.Itoa(id) + " " + rounded
+}
+
+// resolve replaces each deferred cell by what it shows or, if it is not used, by its bare number.
+func (f *numberFormats) resolve(cells []string, isUsed bool, a *account) (err error) {
+	for i := 0; i < len(cells) && err == nil; i++ {
+		rest, ok := strings.CutPrefix(cells[i], deferred)
+		if !ok {
+			continue
+		}
+		id, number, _ := strings.Cut(rest, " ")
+		if cells[i] = number; !isUsed {
+			continue
+		}
+		if _, known := f.shown[rest]; !known {
+			f.shown[rest], err = f.askLibrary(id, number, a)
+		}
+		cells[i] = f.shown[rest]
 	}
-	return f.shown[key], err
+	return err
 }
 
 // withFixedDigits shows a number in a format such as 000, 0.00 or 0.0%, which most workbooks use for all their numbers.
@@ -89,32 +102,34 @@ func withFixedDigits(number float64, code string) (text string, ok bool) {
 	return fmt.Sprintf("%0*.*f%s", len(digits), len(fraction), math.Round(number*scale)/scale, code[len(digits):]), true
 }
 
-func (f *numberFormats) askLibrary(key formattedNumber, a *account) (text string, err error) {
+func (f *numberFormats) askLibrary(format, value string, a *account) (text string, err error) {
 	defer func() {
 		if recover() != nil { // excelize indexes by what it finds in a format's code.
 			err = errBadCell
 		}
 	}()
-	// One number takes excelize as long as 4 KiB of XML takes to read.
-	const sheet, cell, numberCost, styleCost = "Sheet1", "A1", 4 << 10, 1 << 20
-	code := f.codes[key.id]
+	// One date takes excelize as long as 16 KiB of XML takes to read.
+	const sheet, cell, numberCost, styleCost = "Sheet1", "A1", 16 << 10, 1 << 20
+	id, _ := strconv.Atoi(format)
+	number, _ := parseNumber(value)
+	code := f.codes[id]
 	if f.scratch == nil {
 		f.scratch = excelize.NewFile()
 		err = f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.from1904})
 	}
-	if _, known := f.styles[key.id]; !known && err == nil {
-		wanted := &excelize.Style{NumFmt: key.id}
+	if _, known := f.styles[id]; !known && err == nil {
+		wanted := &excelize.Style{NumFmt: id}
 		if code != "" {
 			wanted = &excelize.Style{CustomNumFmt: &code}
 		}
 		if err = a.charge(styleCost); err == nil {
-			f.styles[key.id], err = f.scratch.NewStyle(wanted)
+			f.styles[id], err = f.scratch.NewStyle(wanted)
 		}
 	}
-	if err = cmp.Or(err, a.charge(numberCost*(1+len(code)/20))); err != nil {
+	if err = cmp.Or(err, a.charge(numberCost*max(1, len(code)/4))); err != nil {
 		return "", err
 	}
-	if err = errors.Join(f.scratch.SetCellFloat(sheet, cell, key.number, -1, 64), f.scratch.SetCellStyle(sheet, cell, cell, f.styles[key.id])); err != nil {
+	if err = errors.Join(f.scratch.SetCellFloat(sheet, cell, number, -1, 64), f.scratch.SetCellStyle(sheet, cell, cell, f.styles[id])); err != nil {
 		return "", err
 	}
 	return f.scratch.GetCellValue(sheet, cell)

@@ -179,7 +179,7 @@ func (b *workbook) readCell(x *xmlReader, e xml.StartElement) (string, error) {
 	case kind == "b":
 		return "TRUE", nil
 	case (kind == "" || kind == "n") && isNumber(value):
-		return b.numbers.display(value, numberIn(e, "s"), b.in.account)
+		return b.numbers.display(value, numberIn(e, "s")), nil
 	}
 	return content.text, nil
 }
