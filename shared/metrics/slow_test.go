@@ -58,7 +58,7 @@ func TestNgramMatchesEqualTheSlowWay(t *testing.T) {
 		}
 		w.start(s)
 		if got := w.pair(&m.rules).matches(w, maxOrder); got.any != most || !slices.Equal(got.each, each) {
-			t.Fatalf("%q: got %v and %v, want %v and %v", s, got.each, got.any, each, most)
+			t.Fatalf("%v: got %v and %v, want %v and %v", s, got.each, got.any, each, most)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func TestExactOIWERHasTheEditsOfTheBestPath(t *testing.T) {
 		a, _ := exact.Align(s)
 		isPath := slices.ContainsFunc(paths, func(p string) bool { return slices.Equal(strings.Fields(p), a.Reference) })
 		if getCounts(got[0].Data).Edits() != fewest || !isPath || got[0].Data[oiwerLength] != int64(len(a.Reference)) {
-			t.Fatalf("%q: got %v along %q, want %d edits", s, got[0].Data, a.Reference, fewest)
+			t.Fatalf("%v: got %v along %q, want %d edits", s, got[0].Data, a.Reference, fewest)
 		}
 	}
 }
@@ -150,7 +150,7 @@ func TestRankingEqualsTheSlowWay(t *testing.T) {
 			m, _ := New(spec, "")
 			rows, _ := Measure(t.Context(), []Segment{s}, m)
 			if got := m.Score(rows[0]).Value; !(math.Abs(got-value) < 1e-11) {
-				t.Fatalf("%s of %q = %v, want %v", spec, s, got, value)
+				t.Fatalf("%s of %v = %v, want %v", spec, s, got, value)
 			}
 		}
 	}
