@@ -3,6 +3,7 @@ package handler_test
 import (
 	"bytes"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,7 @@ func TestASessionPassesThroughTheGateway(t *testing.T) {
 		e.Body = "token=" + token
 		e.Headers = map[string]string{"content-type": "application/x-www-form-urlencoded", "host": "task.example.org", "origin": "https://task.example.org"}
 	})
-	if signedIn.StatusCode != 303 || len(signedIn.Cookies) != 1 || signedIn.Headers["Set-Cookie"] != "" {
+	if signedIn.StatusCode != http.StatusSeeOther || len(signedIn.Cookies) != 1 || signedIn.Headers["Set-Cookie"] != "" {
 		t.Fatalf("%+v", signedIn)
 	}
 	session, _, _ := strings.Cut(signedIn.Cookies[0], ";")

@@ -48,8 +48,12 @@ func TestThePortalsPortOpensNothingElse(t *testing.T) {
 	s := serve(t, Config{Portal: "127.0.0.1:0"})
 	s.put("references/asr/calls/ref.txt", "a reference\n")
 	for _, path := range []string{"/tula/references/asr/calls/ref.txt", "/v1/benchmarks", "/benchmarks/asr/calls", "/benchmarks/asr/calls/reports/a.txt"} {
-		response := must(http.Get(s.PortalURL + path))
-		if response.Body.Close(); response.StatusCode/100 != 4 {
+		response, err := http.Get(s.PortalURL + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		if response.StatusCode/100 != 4 {
 			t.Errorf("%s got %d", path, response.StatusCode)
 		}
 	}

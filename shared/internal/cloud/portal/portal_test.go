@@ -134,6 +134,16 @@ func TestARefusedFileSpendsNoSlot(t *testing.T) {
 	}
 }
 
+func TestAFileWithRowsThatTheBenchmarkLeavesOutPassesTheCheck(t *testing.T) {
+	r := newRig(t, `{"blind": true, "where": ["domain=news"]}`)
+	r.must(r.organiser.PutReferences(t.Context(), calls, service.File{Name: "fields.tsv", Data: []byte("domain\ncanary\nnews\n")}))
+	r.must(r.organiser.PutPredictions(t.Context(), bucket.Submission{Benchmark: calls, File: "baseline.txt"}, []byte(poor)))
+	token := r.addTeam("red")
+	r.idle()
+	r.call(token, "GET"+red+"/leaderboard", "").is(http.StatusOK, `"segments": 1`)
+	r.call(token, "PUT"+red+"/predictions/a.txt", good).is(http.StatusAccepted)
+}
+
 func TestPiecesOfTwoFilesAreNeverMixed(t *testing.T) {
 	r := newRig(t, `{}`)
 	session := r.signIn(r.addTeam("red"))

@@ -195,13 +195,17 @@ func (m Member) checkInTime(ctx context.Context, outline benchmark.Outline, file
 // their sizes come from the leaderboard.
 func Outline(rules *contest.Rules, board *eval.Leaderboard) benchmark.Outline {
 	outline := benchmark.Outline{Task: rules.Task, Settings: rules.Settings}
-	if board.Segments > 0 {
-		outline.Segments = map[string]int{"": board.Segments}
+	parts := board.Parts
+	if len(parts) == 0 {
+		parts = map[string]eval.Extent{"": board.Extent}
 	}
-	if len(board.Parts) > 0 {
+	if board.Segments > 0 {
 		outline.Segments = map[string]int{}
-		for name, part := range board.Parts {
-			outline.Segments[name] = part.Segments
+		for name, part := range parts {
+			// A file also has the rows that "where" leaves out, so their number is then unknown.
+			if outline.Segments[name] = part.Segments; board.Excluded > 0 {
+				outline.Segments[name] = 0
+			}
 		}
 	}
 	return outline
