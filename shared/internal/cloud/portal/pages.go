@@ -195,6 +195,9 @@ func (p *portal) leaderboard(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if board.Scoring > 0 {
+		v.w.Header().Set("Refresh", "10")
+	}
 	site := &render.Site{Others: []render.Link{{Name: "CSV", URL: leaderboardURL(b) + ".csv"}}}
 	if v.member.MayUse(b) {
 		site.Trail = trail(b)
