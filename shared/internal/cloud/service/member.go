@@ -196,16 +196,16 @@ func (m Member) checkInTime(ctx context.Context, outline benchmark.Outline, file
 func Outline(rules *contest.Rules, board *eval.Leaderboard) benchmark.Outline {
 	outline := benchmark.Outline{Task: rules.Task, Settings: rules.Settings}
 	parts := board.Parts
-	if len(parts) == 0 {
+	if len(parts) == 0 && board.Segments > 0 {
 		parts = map[string]eval.Extent{"": board.Extent}
 	}
-	if board.Segments > 0 {
+	if len(parts) > 0 {
 		outline.Segments = map[string]int{}
-		for name, part := range parts {
-			// A file also has the rows that "where" leaves out, so their number is then unknown.
-			if outline.Segments[name] = part.Segments; board.Excluded > 0 {
-				outline.Segments[name] = 0
-			}
+	}
+	for name, part := range parts {
+		// A file also has the rows that "where" leaves out, so they are then not counted.
+		if outline.Segments[name] = part.Segments; board.Excluded+part.Excluded > 0 {
+			outline.Segments[name] = 0
 		}
 	}
 	return outline

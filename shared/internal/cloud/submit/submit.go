@@ -53,7 +53,7 @@ func (c *Client) Check(ctx context.Context, file service.File) error {
 	if cause := problem.As(err); cause != nil {
 		return problem.Errorf(cause.Code, "%s. Nothing was uploaded. If you are sure that the file is right, add --no-check", cause)
 	}
-	if err == nil && board.Segments == 0 {
+	if err == nil && board.Segments+len(board.Parts) == 0 {
 		c.Say("the benchmark has no scored system yet, so the rows were not counted")
 	}
 	return err
