@@ -121,8 +121,8 @@ func TestTextract(t *testing.T) {
 		{name: "pieces", file: "d.json", content: first + second, want: "a a|b b"},
 		{name: "a list of answers", file: "d.json", content: "[" + first + "," + second + "]", want: "a a|b b"},
 		{name: "a path into the blocks", file: "d.json", fields: FieldNames{Prediction: "Blocks.1.Text"}, content: first + second, want: "a a|b b"},
-		{name: "a lost line", file: "d.json", content: first, code: problem.BadFormat, want: "lacks"},
-		{name: "a lost page", file: "d.json", content: piece(page(1, "a"), line(1, "a")), code: problem.BadFormat, want: "lacks"},
+		{name: "a lost line", file: "d.json", content: first, code: problem.Incomplete, want: "lacks"},
+		{name: "a lost page", file: "d.json", content: piece(page(1, "a"), line(1, "a")), code: problem.Incomplete, want: "lacks"},
 		{name: "a piece twice", file: "d.json", content: first + second + second, code: problem.DuplicateID},
 		{name: "a failed job", file: "d.json", content: `{"JobStatus": "FAILED", "DetectDocumentTextModelVersion": "1.0"}`, code: problem.BadFormat, want: "succeeded"},
 	})

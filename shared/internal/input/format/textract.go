@@ -96,7 +96,7 @@ func (d *textract) pages() ([]string, error) {
 		isWhole = isWhole && has
 	}
 	if !isWhole {
-		return nil, problem.Errorf(problem.BadFormat, "%s lacks some of its document's pages or lines; "+
+		return nil, problem.Errorf(problem.Incomplete, "%s lacks some of its document's pages or lines; "+
 			"pass all the numbered pieces of the Textract job, or follow NextToken to the end", d.in.Name)
 	}
 	pages := make([]string, len(d.lines))
