@@ -130,7 +130,7 @@ func TestEquivalents(t *testing.T) {
 		// The metric without the list must not lend its prepared texts to the one with it.
 		rows, err := metrics.Measure(t.Context(), []metrics.Segment{c.Segment}, newMetric(t, c.spec, "hi"), m)
 		if got := m.Score(rows[1]).Value; err != nil || math.Abs(got-c.want) > 1e-12 {
-			t.Errorf("%s of %q = %v, %v, want %v", c.spec, c.Segment, got, err, c.want)
+			t.Errorf("%s of %v = %v, %v, want %v", c.spec, c.Segment, got, err, c.want)
 		}
 	}
 	bleu := newMetric(t, "bleu", "hi")

@@ -3,7 +3,7 @@ package checks
 import "testing"
 
 func BenchmarkWarnings(b *testing.B) {
-	references := madeUp(1, 60_000, 10)
+	references := madeUp(60_000, 10)
 	c := corpusOf(references, garbled(1, references, 0.3))
 	for b.Loop() {
 		inspect(c)

@@ -10,7 +10,7 @@ import (
 )
 
 func TestCountsAreExactBelowTheWarnings(t *testing.T) {
-	references := madeUp(1, 3000, 3)
+	references := madeUp(3000, 3)
 	predictions := garbled(1, references, 0.5)
 	limit := 3*utf8.RuneCountInString(references[7]) + 20
 	predictions[5], predictions[6] = "", "words"
@@ -37,7 +37,7 @@ func TestPreambles(t *testing.T) {
 		{"यह रहा आपका अनुवाद ", 40, false, "", ""},
 		{"यह रहा आपका अनुवाद ", 1, true, "", ""},
 	} {
-		references := madeUp(1, 400, 8)
+		references := madeUp(400, 8)
 		predictions := garbled(1, references, 0.3)
 		for i := 0; i < len(references); i += test.every {
 			if predictions[i] = test.prefix + predictions[i]; test.inReferencesToo {
@@ -51,7 +51,7 @@ func TestPreambles(t *testing.T) {
 }
 
 func TestTheReferencesScripts(t *testing.T) {
-	hindi := madeUp(1, 100, 4)
+	hindi := madeUp(100, 4)
 	with := func(n int, other string) []string { return slices.Concat(hindi[n:], slices.Repeat([]string{other}, n)) }
 	for name, test := range map[string]struct {
 		language   string

@@ -18,9 +18,9 @@ func corpusOf(references, predictions []string) *input.Corpus {
 	return c
 }
 
-// madeUp returns n texts of that many made-up words, the same for the same seed.
-func madeUp(seed uint64, n, words int) []string {
-	random := rand.New(rand.NewPCG(seed, 0))
+// madeUp returns n texts of that many made-up words, always the same.
+func madeUp(n, words int) []string {
+	random := rand.New(rand.NewPCG(1, 0))
 	consonants, vowels := []rune("कखगचजटडतदनपबमयरलवसह"), []rune("ािीुेो")
 	texts := make([]string, n)
 	for i := range texts {

@@ -13,7 +13,7 @@ import (
 func TestWarningsStartAtFivePercentAndFiveRows(t *testing.T) {
 	for _, n := range []int{6, 40, 2000} {
 		least := map[int]int{6: 4, 40: 5, 2000: 100}[n]
-		references := madeUp(1, n, 3)
+		references := madeUp(n, 3)
 		good, sources := garbled(1, references, 0.5), garbled(2, references, 1)
 		for i := range sources {
 			sources[i] += " स्रोत"

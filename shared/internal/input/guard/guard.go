@@ -175,21 +175,23 @@ func (s side) text(row int) string {
 	return texts[s.set]
 }
 
-// count returns the first row that passes a test, and how many do. It reads all the
-// rows only if the sample has one.
+// count returns the first row that passes a test, and how many do. It reads further
+// only if the sample has one, and estimates the number in a file of over 10,000 rows.
 func (s side) count(test func(string) bool) (first, n int) {
+	const mostRows = 10_000
 	for row := range sample(len(s.segments)) {
 		if !test(s.text(row)) {
 			continue
 		}
-		for row := range slices.Backward(s.segments) {
+		first = row
+		for row := range Sample(len(s.segments), mostRows) {
 			if test(s.text(row)) {
-				first, n = row, n+1
+				first, n = min(first, row), n+1
 			}
 		}
-		break
+		return first, n * max(len(s.segments), mostRows) / mostRows
 	}
-	return first, n
+	return 0, 0
 }
 
 // isAbsent reports whether a side has no text at all, as the references in tula submit.
@@ -224,10 +226,11 @@ func Sample(n, most int) iter.Seq[int] {
 }
 
 // ends cuts the middle out of a long text, so that a test's time does not grow with it.
+// A model's marks stand at the ends of a text, or all through it.
 func ends(s string) string {
-	const half = 4096
-	if len(s) <= 2*half {
+	const size = 1 << 10
+	if len(s) <= size {
 		return s
 	}
-	return s[:half] + "…" + s[len(s)-half:]
+	return s[:size/2] + "…" + s[len(s)-size/2:]
 }

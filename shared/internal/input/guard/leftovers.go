@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,7 +38,7 @@ func findLeftovers(s, other side) *finding {
 		}
 	}
 	// One row among several may quote a range of times.
-	if row, n := s.count(func(s string) bool { return strip.HasTimeRange(ends(s)) }); s.isCommon(n) && (n > 1 || len(s.segments) < 7) {
+	if row, n := s.count(hasTimeRange); s.isCommon(n) && (n > 1 || len(s.segments) < 7) {
 		return s.holds(row, n, "timestamps", strip.Timestamps)
 	}
 	// A play or an interview has "Speaker 1:" on both sides. Only a diariser writes "SPEAKER_00".
@@ -59,25 +58,38 @@ func (s side) lacks(test func(string) bool, n int) bool {
 	return 10*own < n && !s.isAbsent()
 }
 
-var markdownMarks = []struct {
-	hint string // every match holds it, so that ordinary text meets no regular expression
-	is   func() *regexp.Regexp
-}{
-	{"# ", pattern(`(?m)^#{2,6} \S|^# [\pL*].*\n`)},
-	{"**", pattern(`(?:^|[\s(|])\*\*[^*\s](?:[^*\n]*[^*\s])?\*\*`)},
-	{"--", pattern(`(?m)^\|? *:?--+:? *\|(?: *:?--+:? *\|?)*\r?$`)},
-	{"](", pattern(`!\[[^\]\n]*\]\(|\]\(https?://`)},
-	{"```", pattern("(?m)^```")},
-	{"<", pattern(`<(?:table|t[rdh]|p|h[1-6]|div|br|li)(?: [^<>]*| ?/)?>`)},
-}
-
+// hasMarkdown looks for the marks that plain text does not have. A bullet is not among them.
 func hasMarkdown(s string) bool {
-	for _, mark := range markdownMarks {
-		if strings.Contains(s, mark.hint) && mark.is().MatchString(ends(s)) {
+	for line := range strings.Lines(s) {
+		// "# 5" may be a house's number, and one line that starts with "# " a hashtag.
+		if title, found := strings.CutPrefix(line, "# "); found && len(line) < len(s) && strings.IndexFunc(title, unicode.IsDigit) != 0 ||
+			strings.HasPrefix(line, "##") && strings.HasPrefix(strings.TrimLeft(line, "#"), " ") ||
+			strings.HasPrefix(line, "```") ||
+			strings.TrimLeft(line, "|-: \r\n") == "" && strings.Contains(line, "|") && strings.Contains(line, "--") {
 			return true
 		}
 	}
-	return false
+	return hasBold(s) ||
+		strings.Contains(s, "](") && (strings.Contains(s, "![") || strings.Contains(s, "](http")) ||
+		strings.Contains(s, "<") && slices.ContainsFunc(pageTags, func(tag string) bool { return strings.Contains(s, tag) })
+}
+
+var pageTags = []string{"<table", "<tr>", "</td>", "<p>", "</p>", "</h1>", "</h2>", "</h3>", "</div>", "<li>", "<br>", "<br/>", "<br />"}
+
+// hasBold finds a pair of ** that opens a word, unlike those of "f**k".
+func hasBold(s string) bool {
+	for {
+		before, rest, found := strings.Cut(s, "**")
+		if !found {
+			return false
+		}
+		bold, _, closed := strings.Cut(rest, "**")
+		opensWord := before == "" || strings.IndexByte(" \n(|", before[len(before)-1]) >= 0
+		if closed && opensWord && bold != "" && bold == strings.TrimSpace(bold) && !strings.ContainsAny(bold, "*\n") {
+			return true
+		}
+		s = strings.TrimLeft(rest, "*")
+	}
 }
 
 func (o Options) findMarkdown(s, other side) *finding {

@@ -75,7 +75,7 @@ func Structured(texts []string) bool {
 		s.segments = append(s.segments, metrics.Segment{Predictions: texts[row : row+1]})
 	}
 	lines := s.lines()
-	return findNotation(lines, false) != nil || slices.ContainsFunc(lines.lines, strip.HasTimeRange) ||
+	return findNotation(lines, false) != nil || slices.ContainsFunc(lines.lines, hasTimeRange) ||
 		numberColumns(columnsOf(lines, 1), 1) != nil
 }
 
@@ -97,7 +97,7 @@ func (s side) lines() (sample lineSample) {
 		lines := strings.Split(s.text(row), "\n")
 		for i := range runs(len(lines), perRow) {
 			if line := strings.TrimSpace(lines[i]); line != "" {
-				sample.lines, sample.rows = append(sample.lines, ends(line)), append(sample.rows, row)
+				sample.lines, sample.rows = append(sample.lines, line), append(sample.rows, row)
 			}
 		}
 	}
@@ -157,14 +157,16 @@ func isPrintedValue(line string) bool {
 	}
 	last := line[len(line)-1]
 	likely := strings.IndexByte("[({", line[0]) >= 0 || line[0] == 'b' && (last == '\'' || last == '"') || last == ')' && strings.ContainsAny(line, "=[")
-	return likely && printedValue().MatchString(line)
+	return likely && printedValue().MatchString(ends(line))
 }
 
-func isMarkup(line string) bool { return line[0] == '<' && markup().MatchString(line) }
+func isMarkup(line string) bool { return line[0] == '<' && markup().MatchString(ends(line)) }
 
 func isEscaped(line string) bool {
-	return (strings.Contains(line, `\u`) || strings.Contains(line, `\x`) || strings.Contains(line, "&#")) && escapes().MatchString(line)
+	return (strings.Contains(line, `\u`) || strings.Contains(line, `\x`) || strings.Contains(line, "&#")) && escapes().MatchString(ends(line))
 }
+
+func hasTimeRange(s string) bool { return strip.HasTimeRange(ends(s)) }
 
 func hasBars(line string) bool { return strings.Contains(line, " ||| ") }
 

@@ -79,7 +79,8 @@ var (
 )
 
 func kindOf(text string) kind {
-	if text[0] >= 0x80 || !strings.ContainsAny(text, "0123456789=") && !strings.Contains(text[:len(text)-1], ".") {
+	const longest = 300 // a path
+	if text[0] >= 0x80 || len(text) > longest || !strings.ContainsAny(text, "0123456789=") && !strings.Contains(text[:len(text)-1], ".") {
 		return word
 	}
 	switch {
