@@ -57,6 +57,7 @@ func TestJoinByPosition(t *testing.T) {
 		{name: "tokenised sources", task: task.Translation, files: of("ref", "a\nb\n", "src", "S.\nT!\n", "sys.csv", "src,hyp\ns .,x\n<2hi> t,y\n"), want: joinedByID},
 
 		{name: "missing is only for ids", settings: settings.Settings{Missing: "empty"}, files: of("ref.jsonl", secretByID, "sys", "x\n"), code: problem.SegmentMismatch},
+		{name: "prices, one of them misread", files: of("ref", "10 rupees\n20 rupees\n30 rupees\n", "sys", "10 rupees\n20 rupees\n80 rupees\n"), code: problem.BadFormat, says: of("to lines")},
 		{name: "repeated id", files: of("ref", "a\nb\n", "sys.csv", "id,hyp\nu1,x\nu1,x\n"), code: problem.DuplicateID},
 		{name: "row numbers out of order", files: of("ref", "a\nb\n", "sys.csv", "id,hyp\n1,y\n0,x\n"), code: problem.SegmentMismatch, says: of("out of order")},
 		{name: "ids under an unknown name", files: of("ref.jsonl", secretByID, "sys.csv", "clip,hyp\nu2.wav,y\nu1.wav,x\n"), code: problem.SegmentMismatch, says: of(`"clip"`, "--id-field")},

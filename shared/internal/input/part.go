@@ -42,6 +42,8 @@ type Files struct {
 	References []File
 	Source     *File
 	Resources  []Resource
+	// SecretName is set if messages must not name the one file of references, which may be named for its text.
+	SecretName bool
 }
 
 // Sources remembers the files of sources that have been read, since parts may share one.
@@ -77,16 +79,22 @@ func (p *Part) ReadReferences(ctx context.Context, files Files, sources Sources)
 	}
 	for _, f := range files.References {
 		rows, digest, err := p.read(ctx, f, format.Reference)
-		if err != nil {
-			return err
+		if err == nil && rows.Len == 0 {
+			err = problem.Errorf(problem.NoReferences, "%s has no rows; put the references in it", f.Name)
 		}
-		if rows.Len == 0 {
-			return problem.Errorf(problem.NoReferences, "%s has no rows; put the references in it", f.Name)
+		const instead = "the file of references"
+		switch {
+		case err != nil && files.SecretName:
+			return hideName(err, format.File{Name: f.Name, Role: format.Reference}, instead)
+		case err != nil:
+			return err
+		case files.SecretName:
+			rows.Name = instead
 		}
 		p.rows.References, p.corpus.References = append(p.rows.References, rows), append(p.corpus.References, digest)
 	}
 	if f := files.Source; f != nil {
-		key := fmt.Sprintf("%p %q %q", f, p.Settings.Format, p.describe(*f, format.Source, nil).Fields)
+		key := fmt.Sprintf("%p %q %v", f, p.Settings.Format, p.describe(*f, format.Source, nil).Fields)
 		if sources[key].rows == nil {
 			rows, digest, err := p.read(ctx, *f, format.Source)
 			if err != nil {

@@ -52,6 +52,7 @@ func TestRecordingsKeepTheirTurns(t *testing.T) {
 		{name: "a table against its lines", files: of("ref.csv", twoCallsTalk, "sys.txt", "y\nz\nx\n")},
 		{name: "a table against whole recordings", files: of("ref.csv", twoCallsTalk, "sys.tsv", "m2\tz\nm1\tx y\n"), want: of("m1: A a B b =", "m2: A c =")},
 		{name: "a missing recording", settings: settings.Settings{Missing: "empty"}, files: of("ref.stm", twoCalls, "sys.stm", "m2 1 S 0 1 z\n"), want: of("m1: A a B b =", want[1])},
+		{name: "a gap is no speaker", files: of("ref.stm", "m 1 A 0 1 a\nm 1 inter_segment_gap 1 2\n", "sys.stm", "m 1 S 0 1 x\n"), want: of("m: A a = S x")},
 		{name: "RTTM", files: of("ref.rttm", "SPEAKER m 1 0 1 <NA> <NA> A <NA> <NA>\n", "sys.rttm", "SPEAKER m 1 0 2 <NA> <NA> S <NA> <NA>\n"), want: of("m: A = S")},
 	} {
 		if diff := cmp.Diff(e.want, turns(load(t, e))); diff != "" {
@@ -89,6 +90,10 @@ func TestOnlyTheScoredSpansCount(t *testing.T) {
 func TestPeopleWhoSpeakAtOnce(t *testing.T) {
 	run(t, []example{{want: of("a b=a b", "c a=c a"),
 		files: of("ref.stm", "m 1 A 0 9 a b\nm 1 B 0.5 9 c a\n", "sys.ctm", "m 1 1 1 a\nm 1 2 1 c\nm 1 3 1 b\nm 1 4 1 a\n")}})
+}
+
+func TestTurnsThatAreWrittenTwice(t *testing.T) {
+	run(t, []example{{files: of("ref.stm", twoCalls, "sys.stm", twoCalls+twoCalls), code: problem.DuplicateID, says: of("twice")}})
 }
 
 func TestKeywords(t *testing.T) {

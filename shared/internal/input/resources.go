@@ -71,12 +71,11 @@ func (p *Part) readResources(ctx context.Context) error {
 }
 
 func (p *Part) addFields(ctx context.Context, f format.File, columns []string) error {
-	firstLine, _, _ := strings.Cut(f.Content, "\n")
 	switch name := strings.TrimSuffix(strings.ToLower(path.Base(f.Name)), ".gz"); {
 	case columns != nil:
 	case name == "utt2spk":
 		columns = []string{"id", "speaker"}
-	case path.Ext(name) == ".docs" && strings.Contains(firstLine, "\t"):
+	case path.Ext(name) == ".docs" && strings.Contains(f.Content, "\t"):
 		columns = []string{"domain", "docid"}
 	case path.Ext(name) == ".docs":
 		columns = []string{"docid"}

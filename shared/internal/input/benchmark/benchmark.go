@@ -33,6 +33,8 @@ type Benchmark struct {
 
 	// parts is in name order. A file that a field divides is still one part here.
 	parts []partFiles
+	// paths lists where its own files are in a file system, so that no pattern takes one for a system.
+	paths []string
 	// read holds the parts once their references have been read, for all systems.
 	read  []input.Part
 	mutex sync.Mutex

@@ -42,6 +42,9 @@ func Open(folder Folder, over Overrides) (*Benchmark, error) {
 	}
 	root.pages = folder.Pages && input.TakesPages(folder.Task, cmp.Or(over.Settings.Format, b.Stored.Format))
 	b.parts, err = root.parts(folder.Name)
+	if err == nil && !folder.Pages && b.parts[0].name == "" {
+		b.parts[0].SecretName = root.named() == nil && len(root.others) == 1
+	}
 	if err == nil {
 		err = b.unpack(over.Settings, true)
 	}

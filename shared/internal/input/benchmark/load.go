@@ -109,7 +109,7 @@ func checkConditions(parts []*input.Corpus) error {
 	for _, condition := range parts[0].Unmet {
 		if !slices.ContainsFunc(parts, func(c *input.Corpus) bool { return !slices.Contains(c.Unmet, condition) }) {
 			return problem.Errorf(problem.BadSettings, "no row of the references has the value in %s; correct it in %s",
-				problem.Quote(condition, problem.Own), settings.Name("where"))
+				problem.Quote(condition, problem.Secret), settings.Name("where"))
 		}
 	}
 	return nil

@@ -151,7 +151,7 @@ func TestWhatAFolderHolds(t *testing.T) {
 func TestFieldsAndSubsets(t *testing.T) {
 	all := files{
 		"ref.txt": "a\nb\nc\n", "all.txt": "A\nB\nC\n", "test.docs": "news\td1\ncanary\td2\nchat\td3\n", "table.csv": "domain\nnews\ncanary\nchat\n",
-		"k/ref.txt": "u1 a\nu2 b\n", "k/utt2spk": "u2 s2\nu9 s9\nu1 s1\n", "sys.tsv": "u2\tB\n", "short.csv": "domain\nnews\n", "one.csv": "id,speaker\nu1,s1\n",
+		"k/ref.txt": "u1 a\nu2 b\n", "k/utt2spk": "u2 s2\nu9 s9\nu1 s1\n", "sys.tsv": "u2\tB\n", "k/moved": "u2 f\nu1 m\n", "unsorted": "u2 f\nu1 m\nu3 f\n", "short.csv": "domain\nnews\n", "one.csv": "id,speaker\nu1,s1\n",
 		"p/hi/ref.txt": "a\nb\n", "p/ta/ref.txt": "c\n", "hi.docs": "canary\td\nnews\te\n", "ta.docs": "news\tf\n", "run/hi.txt": "A\nB\n", "run/ta.txt": "C\n",
 	}
 	where := func(fields string, conditions ...string) call {
@@ -169,6 +169,8 @@ func TestFieldsAndSubsets(t *testing.T) {
 		"nothing is left":         {where("test.docs", "domain=sport"), all, "bad_settings…sport"},
 		"a misspelt exception":    {where("test.docs", "domain!=canery"), all, "bad_settings…canery"},
 		"no such field":           {where("", "domain=news"), all, "bad_settings…--fields"},
+		"ids under another name":  {call{task: "asr", ref: "k/ref.txt", predictions: "sys.tsv", settings: settings.Settings{Fields: "utt,g=k/moved"}}, all, "segment_mismatch…another order"},
+		"ids out of order":        {where("id,g=unsorted"), all, "segment_mismatch…out of order"},
 		"too few rows":            {where("short.csv"), all, "segment_mismatch…short.csv has 1 row"},
 		"parts by such a field":   {byField, all, "chat: c=C; news: a=A"},
 		"a value in one part":     {inParts("domain!=canary"), all, "hi: b=B; ta: c=C"},
@@ -185,7 +187,7 @@ func TestFieldsAndSubsets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := system.Parts[0].Corpus; fmt.Sprint(got.Fields, got.Units, got.Excluded) != "map[domain:[news chat]] [{docid [d1 d3]}] 1" {
+	if got := system.Parts[0].Corpus; fmt.Sprint(got.Fields, got.Units, got.IDs) != "map[domain:[news chat]] [{docid [d1 d3]}] [1 3]" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -250,6 +252,18 @@ func TestNamesOfSystems(t *testing.T) {
 		if got := fmt.Sprint(all); err == nil && got != want || err != nil && string(problem.As(err).Code) != want {
 			t.Errorf("%s: got %s, %v; want %s", argument, got, err, want)
 		}
+	}
+}
+
+func TestSystemsAreNotTheReferencesAndHaveTheirOwnNames(t *testing.T) {
+	paths := Paths{FS: fsOf(files{"g/ref/hi.txt": "a", "g/x/hi.txt": "A"}), References: []string{"g/ref/{part}.txt"}}
+	b, _ := paths.Open("asr", settings.Settings{})
+	if systems, err := paths.Systems(b, "g/{system}/{part}.txt"); err != nil || len(systems) != 1 || systems[0].System != "x" {
+		t.Errorf("got %+v, %v", systems, err)
+	}
+	paths.Predictions = []string{"a=g/x", "a=g/ref"}
+	if _, err := paths.Open("asr", settings.Settings{}); err == nil || !strings.Contains(err.Error(), `called "a"`) {
+		t.Errorf("got %v", err)
 	}
 }
 

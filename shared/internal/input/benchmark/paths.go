@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -58,7 +59,8 @@ func (p Paths) Open(task string, given settings.Settings) (b *Benchmark, err err
 		return nil, err
 	}
 	p.findLonePage(b)
-	return b, p.findSideFiles(b, given)
+	b.paths = p.ownPaths(given)
+	return b, cmp.Or(p.findSideFiles(b, given), p.checkNames())
 }
 
 func (p Paths) openFolder(task string, over Overrides) (*Benchmark, error) {

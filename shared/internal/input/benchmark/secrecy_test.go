@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 )
@@ -51,5 +52,17 @@ func TestNoMessageShowsASubmitterTheReferences(t *testing.T) {
 	}
 	if hidden == 0 {
 		t.Error("no message had anything to hide")
+	}
+}
+
+func TestALoneFileMayBeNamedForItsText(t *testing.T) {
+	for _, text := range []string{"zq", "\xff"} {
+		paths := Paths{FS: fsOf(files{"zq.gt.txt": text, "out.txt": "x\ny\n"})}
+		references, _ := paths.Find("zq.gt.txt")
+		predictions, _ := paths.Find("out.txt")
+		b, _ := Open(Folder{Task: "ocr", Files: []input.File{references}}, Overrides{})
+		if _, err := b.Load(t.Context(), predictions); err == nil || strings.Contains(err.Error(), "zq") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // Predictions is one system's file, zip or folder.
@@ -41,8 +42,7 @@ func (p Paths) Systems(b *Benchmark, argument string) (systems []Predictions, er
 	bySystem := map[string][]match{}
 	for _, m := range matches {
 		// A pattern such as {system}.txt is not meant to match the benchmark's own files.
-		isThis := func(other string) bool { return path.Clean(other) == m.path }
-		if !slices.ContainsFunc(p.References, isThis) && !isThis(p.Source) {
+		if !slices.Contains(b.paths, m.path) {
 			bySystem[m.system] = append(bySystem[m.system], m)
 		}
 	}
@@ -65,6 +65,32 @@ func (p Paths) Systems(b *Benchmark, argument string) (systems []Predictions, er
 		systems = append(systems, Predictions{system, file})
 	}
 	return systems, nil
+}
+
+// ownPaths lists the benchmark's own files and folders.
+func (p Paths) ownPaths(given settings.Settings) (own []string) {
+	for _, name := range slices.Concat(p.References, sideFiles(given), []string{p.Source}) {
+		if name != "" {
+			matches, _ := p.expand(name, problem.NotFound) // Open has found them.
+			for _, m := range matches {
+				own = append(own, m.path)
+			}
+		}
+	}
+	return own
+}
+
+// checkNames refuses one NAME for two systems.
+func (p Paths) checkNames() error {
+	seen := map[string]bool{}
+	for _, argument := range p.Predictions {
+		name, _ := p.cutName(argument)
+		if name != "" && seen[name] {
+			return problem.Errorf(problem.BadSettings, "two systems are called %s; give each its own name", problem.Quote(name, problem.Own))
+		}
+		seen[name] = true
+	}
+	return nil
 }
 
 // gather returns one system's matches. Those of its parts become a folder with a subfolder for each.

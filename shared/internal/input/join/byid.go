@@ -81,8 +81,12 @@ func withoutKnownExtensions(id string) string { return format.FileID(id + ".txt"
 // lastSteps returns a key of a path's last n steps, with its end trimmed.
 func lastSteps(n int, trim func(string) string) func(string) string {
 	return func(id string) string {
-		steps := strings.Split(strings.ReplaceAll(id, `\`, "/"), "/")
-		return trim(strings.Join(steps[max(0, len(steps)-n):], "/"))
+		id = strings.ReplaceAll(id, `\`, "/")
+		start := len(id)
+		for range n {
+			start = strings.LastIndexByte(id[:max(0, start)], '/')
+		}
+		return trim(id[start+1:])
 	}
 }
 

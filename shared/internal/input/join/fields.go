@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -126,13 +127,7 @@ func (j *joiner) pairFields(base, table *format.Records) (pairing, error) {
 		if err := j.checkHasNoIDs(base, table); err != nil && j.IDField != format.NoIDField {
 			return nil, err
 		}
-		if table.Len > base.Len || table.Len < base.Len-base.BlankTail {
-			return nil, problem.Errorf(problem.SegmentMismatch, "%s has %s and %s has %d, but rows pair by position; write one row for each segment, or put ids in both files",
-				table.Name, message.Count(table.Len, "row"), base.Name, base.Len-base.BlankTail)
-		}
-		base.Cut(table.Len)
-		base.BlankTail = 0
-		return nil, nil
+		return nil, j.matchFieldRows(base, table)
 	}
 	if slices.Equal(base.IDs, table.IDs) {
 		return nil, nil
@@ -151,6 +146,27 @@ func (j *joiner) pairFields(base, table *format.Records) (pairing, error) {
 		}
 	}
 	return order, checkDistinct(table, table.IDs)
+}
+
+// matchFieldRows checks that a table of fields can be paired by position. Its rows say how many segments there are.
+func (j *joiner) matchFieldRows(base, table *format.Records) error {
+	if rows := base.Len - base.BlankTail; table.Len > base.Len || table.Len < rows {
+		cure := "write one row for each segment, or put ids in both files"
+		if table.Len == rows-1 {
+			cure = "if the table has no header, name its columns before its name, as in --fields domain,docid=FILE"
+		}
+		return problem.Errorf(problem.SegmentMismatch, "%s has %s and %s has %d, but rows pair by position; %s",
+			table.Name, message.Count(table.Len, "row"), base.Name, rows, cure)
+	}
+	base.Cut(table.Len)
+	if base.BlankTail = 0; j.IDField == format.NoIDField {
+		return nil
+	}
+	if numbers := rowNumbers(table.IDs); !slices.IsSorted(numbers) && !slices.IsSorted(table.IDs) {
+		return problem.Errorf(problem.SegmentMismatch, "the ids of %s are out of order, and %s has none to pair them by; "+
+			"put ids in both files, or set %s to none if the rows are in the same order", table.Name, base.Name, message.IDField)
+	}
+	return cmp.Or(checkFieldOrder(table, j.withIDs(base, nil)), checkFieldOrder(base, table))
 }
 
 // quotesReferences reports whether a field's values, which a result would show, give references away:

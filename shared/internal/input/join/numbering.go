@@ -53,7 +53,8 @@ func numberings(s *format.Records) (found []numbering) {
 
 // rowNumbers returns the number in each value, if they differ in that and in nothing else, as "utt-9" and "utt-10" do.
 func rowNumbers(values []string) []int {
-	if len(values) < 2 {
+	const mostBytes = 256
+	if len(values) < 2 || len(values[0]) > mostBytes {
 		return nil
 	}
 	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }

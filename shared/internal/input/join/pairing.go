@@ -72,7 +72,7 @@ func (p pairing) leftOver(rows int) (missing, extra []int) {
 func (p pairing) pairEqual(want, have []string) {
 	missing, extra := p.leftOver(len(have))
 	// first holds each key's first free row, and next each row's successor.
-	first := make(map[string]int32, len(extra))
+	first := make(map[string]int32, len(missing))
 	next := make([]int32, len(have))
 	for _, row := range slices.Backward(extra) {
 		next[row] = unmatched
@@ -96,11 +96,19 @@ func (p pairing) pairUnique(want, have []string, key func(string) string) (ambig
 	if len(missing) == 0 || len(extra) == 0 {
 		return unmatched
 	}
-	want, have = mapAll(want, key), mapAll(have, key)
+	want = mapAll(want, key)
 	uses := make(map[string]int, len(want))
-	for _, name := range slices.Concat(want, have) {
+	for _, name := range want {
 		uses[name]++
 	}
+	// The other file may have millions of rows that match nothing. They all get one key, which no id is.
+	have = mapAll(have, func(id string) string {
+		if id = key(id); uses[id] == 0 {
+			return "\x00"
+		}
+		uses[id]++
+		return id
+	})
 	p.pairEqual(want, have)
 	for _, i := range missing {
 		if p[i] != unmatched && uses[want[i]] > 2 {

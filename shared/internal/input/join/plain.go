@@ -148,6 +148,12 @@ func (j *joiner) detectKaldi(s, partner *format.Records) (*format.Records, error
 		if row := slices.IndexFunc(kaldi.IDs, func(id string) bool { return !isNumbered(id) && !known[format.BaseName(id)] }); row >= 0 {
 			return nil, askAboutIDs(s, fmt.Sprintf("most lines start with ids of %s, but line %d does not", partner.Name, kaldi.Line(row)))
 		}
+		// Prices and years start sentences too. As ids, they would be the same in two files of one length.
+		isOdd := func(id string) bool { return !known[format.BaseName(id)] }
+		if partner.FormatGuessed && len(theirs) == kaldi.Len && most(kaldi.IDs, isNumeric) && slices.ContainsFunc(kaldi.IDs, isOdd) {
+			return nil, s.ErrorAt(problem.BadFormat, 0, "the lines start with numbers, and some differ from those of %s; "+
+				"set %s to lines if they are words to score, or to kaldi if they are ids", partner.Name, message.Format)
+		}
 		return kaldi, nil
 	case certain && theirs == nil && partner.FormatGuessed:
 		return nil, askAboutIDs(s, "each line seems to start with an id, but those of "+partner.Name+" do not")

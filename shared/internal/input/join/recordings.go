@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
@@ -41,9 +42,25 @@ func (j *joiner) settleRecordings() error {
 	}
 	for _, s := range j.all() {
 		if s.Extras != nil {
-			if err := s.CheckLimits(); err != nil {
+			if err := cmp.Or(s.CheckLimits(), checkTurnsOnce(s)); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// checkTurnsOnce refuses a recording of which a third of the turns repeat the one before, with its speaker, times and words.
+func checkTurnsOnce(s *format.Records) error {
+	for row, extra := range s.Extras {
+		repeats := 0
+		for i := 1; extra != nil && i < len(extra.Turns); i++ {
+			if t := extra.Turns[i]; t.Timed && t.End > t.Start && t.Text != "" && t == extra.Turns[i-1] {
+				repeats++
+			}
+		}
+		if repeats > 0 && 3*repeats >= len(extra.Turns) {
+			return s.ErrorAt(problem.DuplicateID, row, "this recording has its turns twice, as if a second run had been appended; keep each turn once")
 		}
 	}
 	return nil

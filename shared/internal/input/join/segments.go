@@ -2,6 +2,7 @@ package join
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/tula-eval/tula/shared/internal/input/format"
 	"github.com/tula-eval/tula/shared/internal/input/message"
@@ -22,6 +23,11 @@ func (j *joiner) build(files []joined) error {
 	r.IDs, r.Sources, r.Conversation = base.order.apply(base.IDs, n), base.order.apply(base.Sources, n), base.Turns && base.Spans == nil
 	if r.IDs == nil && j.Predictions != nil {
 		r.IDs, r.PredictedIDs = predictions.order.apply(predictions.IDs, n), predictions.IDs != nil
+	}
+	if r.IDs == nil && r.Excluded > 0 { // Segments are numbered anew, so only these lead back to the files.
+		for _, row := range base.order {
+			r.IDs = append(r.IDs, strconv.Itoa(int(row)+1))
+		}
 	}
 	if r.Sources == nil && j.Predictions != nil {
 		r.Sources = predictions.order.apply(predictions.Sources, n)
@@ -120,7 +126,7 @@ func setExtras(segment *metrics.Segment, reference, prediction *format.Extra) {
 func turnsOf(row format.Extra) []metrics.Turn {
 	turns := slices.Grow([]metrics.Turn(nil), len(row.Turns))
 	for _, t := range row.Turns {
-		if !t.Ignored {
+		if isGap := t.Speaker == "inter_segment_gap" && format.IsBlank(t.Text); !t.Ignored && !isGap { // as TED-LIUM marks silence
 			turns = append(turns, metrics.Turn{Speaker: t.Speaker, Text: t.Text, Span: metrics.Span{Start: t.Start, End: t.End}, Timed: t.Timed})
 		}
 	}

@@ -91,7 +91,7 @@ func Split(files Files, labels []string, options Options) (d Division, err error
 	d.Parts = slices.DeleteFunc(d.Parts, func(p Part) bool { return !byName.passes(p.Name) })
 	if len(d.Parts) == 0 || slices.ContainsFunc(byName, func(c condition) bool { return !slices.Contains(names, c.value) }) {
 		return d, problem.Errorf(problem.BadSettings, "%s must name some of the parts, and leave some; the setting is %s, and the parts are %s",
-			settings.Name("where"), problem.List(j.Where, problem.Own), problem.List(names, problem.Own))
+			settings.Name("where"), problem.List(j.Where, problem.Secret), problem.List(names, problem.Secret))
 	}
 	d.warn(j.out.Warnings)
 	return d, nil

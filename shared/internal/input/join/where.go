@@ -71,7 +71,7 @@ func (j *joiner) choose(files []joined) error {
 		}
 	}
 	if j.out.Excluded == len(j.keep) {
-		return problem.Errorf(problem.BadSettings, "no row of %s has %s; check the values in %s", files[0].Name, problem.List(j.Where, problem.Own), settings.Name("where"))
+		return problem.Errorf(problem.BadSettings, "no row of %s has %s; check the values in %s", files[0].Name, problem.List(j.Where, problem.Secret), settings.Name("where"))
 	}
 	return nil
 }
