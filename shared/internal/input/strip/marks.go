@@ -83,6 +83,24 @@ func (m mark) drop(s string, allowed func(before string) bool) string {
 	return strings.TrimSpace(out.String())
 }
 
+// searchCost says how many bytes of plain text take as long to read as a cure takes
+// to try each place where a mark could start.
+func searchCost(cure, s string) (cost int64) {
+	var starts string
+	switch cure {
+	case Tokens:
+		starts = controlToken.starts
+	case Timestamps:
+		starts = timeRange.starts
+	case Speakers:
+		starts = speakerLabel.starts
+	}
+	for i := range len(starts) {
+		cost += 40 * int64(strings.Count(s, starts[i:i+1]))
+	}
+	return cost
+}
+
 func anywhere(string) bool { return true }
 
 func atLineStart(before string) bool { return before == "" || before[len(before)-1] == '\n' }

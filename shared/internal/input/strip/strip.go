@@ -91,7 +91,7 @@ func (r *Rules) Apply(segments []metrics.Segment) (c Changes, err error) {
 	if slices.Contains(r.cures, Reasoning) {
 		first = 1
 	}
-	budget := int64(markdownBudget)
+	budget := int64(mostWork)
 	for row := range segments {
 		e := editor{Segment: &segments[row], budget: &budget}
 		e.cure(r.cures[:first])
@@ -135,12 +135,19 @@ type editor struct {
 	*metrics.Segment
 	changed bool
 	err     error
-	// budget is what the pages that are left may cost.
+	// budget is the work that the rows which are left may take.
 	budget *int64
 }
 
-// markdownBudget equals the limit on a file's size.
-const markdownBudget = 512 << 20
+// mostWork is in bytes of plain text, and equals the limit on a file's size.
+const mostWork = 512 << 20
+
+func (e *editor) spend(work int64) bool {
+	if *e.budget -= work; *e.budget < 0 {
+		e.err = problem.Errorf(problem.TooLarge, "the texts hold too many marks for %s; split the files", settings.Name("strip"))
+	}
+	return *e.budget >= 0
+}
 
 func (e *editor) cure(cures []string) {
 	for _, cure := range cures {
@@ -149,7 +156,12 @@ func (e *editor) cure(cures []string) {
 			e.editSpeech(func(s string) string { return e.page(s).Text })
 			continue
 		}
-		edit := func(s string) string { return Text(cure, s) }
+		edit := func(s string) string {
+			if !e.spend(searchCost(cure, s)) {
+				return s
+			}
+			return Text(cure, s)
+		}
 		e.References, e.Predictions = e.edited(e.References, edit), e.edited(e.Predictions, edit)
 		e.editSpeech(edit)
 	}
@@ -211,8 +223,7 @@ func (e *editor) readPages() {
 }
 
 func (e *editor) page(text string) document.Page {
-	if *e.budget -= document.Cost(text); *e.budget < 0 {
-		e.err = problem.Errorf(problem.TooLarge, "there is too much Markdown to read at once; split the files")
+	if !e.spend(document.Cost(text)) {
 		return document.Page{}
 	}
 	page, err := document.Markdown(text)

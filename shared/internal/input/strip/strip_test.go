@@ -88,6 +88,14 @@ func TestMarkdownKeepsTables(t *testing.T) {
 	}
 }
 
+func TestTooManyMarksAreRefused(t *testing.T) {
+	rules, _ := New([]string{Tokens}, "")
+	_, err := rules.Apply([]metrics.Segment{{Predictions: []string{strings.Repeat("<", mostWork/32)}}})
+	if problem.As(err) == nil || problem.As(err).Code != problem.TooLarge {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestExtract(t *testing.T) {
 	var segments []metrics.Segment
 	for _, candidates := range [][]string{{"<think>Answer: no</think>Answer: a\nBye", "b", "Answer: c"}, {"sorry"}, nil} {
