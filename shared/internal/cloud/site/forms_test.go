@@ -145,7 +145,7 @@ func TestAnOldFormDoesNotUndoNewerSettings(t *testing.T) {
 	was := s.settingsVersion(path)
 	for range 2 {
 		if got := s.post(path, "was="+was+"&blind=true&averages=x=a*%0D%0Ax=b*&max_submissions=unlimited"); got.path != "/benchmarks/asr/b" {
-			t.Fatalf("status %d: %s", got.status, got.body[strings.Index(got.body, "<main>"):])
+			t.Fatalf("status %d at %s", got.status, got.path)
 		}
 	}
 	if got := s.post(path, "was="+was+"&language=hi"); got.status != http.StatusConflict {

@@ -122,10 +122,8 @@ func (s *site) outputs(ctx context.Context, b bucket.Benchmark, q analysis.Query
 		group.Go(func() error {
 			file, _ := b.Submission(system.System)
 			parts, err := s.texts(ctx, file)
-			if problem.As(err) != nil || isWaiting(err) {
-				return nil // it has just been deleted or replaced
-			}
-			if err != nil {
+			// Without parts, a system that has just been deleted or replaced is left out.
+			if err != nil && problem.As(err) == nil && !isWaiting(err) {
 				return err
 			}
 			for _, part := range parts {

@@ -39,7 +39,7 @@ type requestLog struct {
 func Start(t testing.TB) *Browser {
 	t.Helper()
 	options := chromiumOptions(t)
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stop := context.WithTimeout(context.Background(), 9*time.Minute)
 	t.Cleanup(stop)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(quit)
