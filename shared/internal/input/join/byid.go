@@ -34,6 +34,10 @@ func pairIDs(base, other *format.Records) (pairing, error) {
 	if err != nil {
 		return nil, err
 	}
+	if other.Len > base.Len+1_000_000 && slices.Contains(order, unmatched) { // Comparing base names would take long.
+		return nil, problem.Errorf(problem.TooLarge, "%s has over a million rows more than %s, and lacks some of its ids; "+
+			"leave out the rows that have no reference", other.Name, base.Name)
+	}
 	keys := []func(string) string{format.BaseName}
 	if base.IsFolder() || other.IsFolder() {
 		keys = fileKeys
