@@ -178,10 +178,14 @@ func (x export) allNotes() []string {
 			untested = append(untested, name)
 		}
 	}
-	if untested != nil {
-		return append([]string{x.boldNote, "No bold where there are too few units to test: " + strings.Join(untested, ", ") + "."}, x.notes...)
+	var notes []string
+	if len(untested) < len(x.columns) {
+		notes = append(notes, x.boldNote)
 	}
-	return append([]string{x.boldNote}, x.notes...)
+	if untested != nil {
+		notes = append(notes, "No bold where there are too few units to test: "+strings.Join(untested, ", ")+".")
+	}
+	return append(notes, x.notes...)
 }
 
 // escaped returns a row's cells. bold is a format for one number.

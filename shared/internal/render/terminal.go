@@ -159,7 +159,11 @@ func resultPartTable(r *eval.Result, scores eval.Scores) string {
 		case part.Error != nil:
 			row(name, "", "", nil, "failed ("+safeName(string(part.Error.Code))+")")
 		default:
-			row(name, part.Language, number(part.Segments), part.Scores, checksText(part.Checks))
+			notes := []string{checksText(part.Checks)}
+			if part.ResampledBy != r.ResampledBy { // the parts differ, so the heading does not say
+				notes = append(notes, resamplingText(part.Resampling))
+			}
+			row(name, part.Language, number(part.Segments), part.Scores, strings.TrimPrefix(strings.Join(notes, "; "), "; "))
 		}
 	}
 	return g.String()

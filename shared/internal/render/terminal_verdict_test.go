@@ -41,7 +41,7 @@ func TestTooFewIsSaidInEveryTable(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantAll(t, shown, "too few")
-			wantNone(t, shown, "too close", "Tied with", "share the first", "**", "textbf")
+			wantNone(t, shown, "too close", "Tied with", "share the first", "**", "textbf", "Bold")
 		})
 	}
 }
@@ -65,6 +65,14 @@ func TestManySystemsGoDownThePage(t *testing.T) {
 	two := inParts(t)[:2]
 	c := must(eval.Compare(t.Context(), two[0], two[1], two[1], two[1], two[1]))
 	wantAll(t, comparisonText(c, false), "\nSystem  north (mean)       hi       ta\ngood         25.00    25.00    50.00\n")
+}
+
+func TestPartsInDifferentUnitsSayWhich(t *testing.T) {
+	r := inParts(t)[0].Result
+	tamil := r.Parts["ta"]
+	tamil.Resampling = eval.Resampling{ResampledBy: "speaker", Units: 10}
+	r.ResampledBy, r.Parts["ta"] = "segment,speaker", tamil
+	wantAll(t, written(Table, r), "25.00  resampled by segment\n", "50.00  resampled by speaker (10 units)\n")
 }
 
 func TestATableSaysWhatTheSettingsChanged(t *testing.T) {
