@@ -95,7 +95,7 @@ func checkNoneIsWorse(c *eval.Comparison) error {
 		case d == nil || d.PValue == nil || d.Delta == nil:
 			untested = fmt.Errorf("--fail-if-worse cannot test %s against %s, because one of them has no score for %s", system.System, baseline.System, spec)
 		case d.TooFew:
-			untested = fmt.Errorf("--fail-if-worse cannot test %s against %s: %s", system.System, baseline.System, render.TooFewReason(c.Extent))
+			untested = fmt.Errorf("--fail-if-worse cannot test any system: %s", render.TooFewReason(c.Extent))
 		case *d.PValue < eval.Significance && (*d.Delta < 0) == d.HigherIsBetter:
 			worse = append(worse, fmt.Sprintf("%s (%s, p = %.4f)", system.System, render.Percent(d.Value), *d.PValue))
 		}
