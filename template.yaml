@@ -261,6 +261,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/asr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/asr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/asr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
@@ -340,6 +341,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/ocr/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/ocr/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/ocr/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
@@ -422,6 +424,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/translation/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/translation/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
@@ -511,6 +514,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/predictions/transliteration/*
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/outputs/transliteration/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/transliteration/*
             - Effect: Allow
               Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
               Resource:
@@ -585,6 +589,7 @@ Resources:
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/translation/*/b????????.????
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/references/translation/*/B????????.????
                 - !Sub arn:${AWS::Partition}:s3:::${BucketName}/slots/translation/*
+                - !Sub arn:${AWS::Partition}:s3:::${BucketName}/rules/translation/*
             - Effect: Allow
               Action: ["s3:PutObject", "s3:DeleteObject"]
               Resource: !Sub arn:${AWS::Partition}:s3:::${BucketName}/work/*/parts/*
@@ -721,6 +726,7 @@ Resources:
                 - !GetAtt TranslationQueue.Arn
                 - !GetAtt TransliterationQueue.Arn
                 - !GetAtt LeaderboardQueue.Arn
+                - !GetAtt FailureQueue.Arn
             - Effect: Allow
               Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ChangeMessageVisibility"]
               Resource:
@@ -827,7 +833,7 @@ Resources:
   FailureAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A function used up its retries. The failed result says why.
+      AlarmDescription: A function used up its retries, or the functions kept starting each other. The result or the log says why.
       Namespace: AWS/SQS
       MetricName: NumberOfMessagesReceived
       Dimensions: [{Name: QueueName, Value: !GetAtt FailureQueue.QueueName}]

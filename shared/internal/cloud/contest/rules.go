@@ -28,6 +28,9 @@ type Rules struct {
 	References string `json:"references"`
 	// WasBlind says that the benchmark is or has been blind, so that it ranks only primary files.
 	WasBlind bool `json:"was_blind,omitempty"`
+	// Held says that it is blind only because its benchmark.json was deleted. A clean-up
+	// deletes that file before the references, and must not publish the scores.
+	Held bool `json:"held,omitempty"`
 	// Invalid says that benchmark.json has a mistake. No file is scored until it is corrected.
 	Invalid bool `json:"invalid,omitempty"`
 }

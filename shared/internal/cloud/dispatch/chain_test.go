@@ -12,7 +12,7 @@ import (
 func TestFunctionsThatDisagreeStopStartingEachOther(t *testing.T) {
 	w := calm(t)
 	w.upload(system, predictionTexts[0])
-	for steps := 0; len(w.waiting) > 0 && steps < 100; steps++ {
+	for steps := 0; len(w.waiting) > 0 && steps < 300; steps++ {
 		delete(w.objects, "work/rankings/asr/calls.json")
 		if result, exists := w.objects["scores/asr/calls/a.txt.json"]; exists {
 			result.metadata["scorer"] = "0.0.1"
@@ -21,6 +21,9 @@ func TestFunctionsThatDisagreeStopStartingEachOther(t *testing.T) {
 	}
 	if depth := w.counts["depth"]; len(w.waiting)+len(w.violations) > 0 || depth < queue.LastRecheck {
 		t.Fatalf("%d messages wait after a chain of %d: %q", len(w.waiting), depth, w.violations)
+	}
+	if len(w.gaveUp) == 0 || len(w.dead) == 0 {
+		t.Error("the chain ended without an alarm")
 	}
 	// The end of the deployment starts a new chain.
 	w.enqueue(delivery{function: "KeeperFunction", body: `{"source": "aws.cloudformation"}`})

@@ -118,8 +118,7 @@ func (f *Function) handler(onKey keyHandler, onMessage messageHandler) Handler {
 				continue
 			}
 			for _, r := range m.copies {
-				// A chain that is too long ends here. The others in its batch are tried again without it.
-				if !errors.Is(err, queue.ErrLongChain) || r.depth < queue.LastRecheck {
+				if !errors.Is(err, queue.ErrLongChain) || !f.endChain(ctx, r, m) {
 					response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: r.MessageId})
 					f.retrySoon(ctx, r)
 				}

@@ -105,13 +105,15 @@ func (w *world) teamFiles(s bucket.Submission) []string {
 	return slices.DeleteFunc(w.keys(folder), func(key string) bool { return path.Dir(key)+"/" != folder || bucket.Ignored(key) })
 }
 
-// settings returns those that hold now. An invalid benchmark.json sets no limit.
+// settings returns those that hold now. An invalid benchmark.json sets no limit,
+// and a missing one leaves a benchmark blind if it ever was.
 func (w *world) settings(b bucket.Benchmark) settings.Settings {
 	file, exists := w.objects[b.ReferenceKey("", "benchmark.json")]
 	s, err := settings.Parse("", string(file.body))
 	if exists && err != nil {
 		s.MaxSubmissions = settings.Unlimited
 	}
+	s.Blind = s.Blind || !exists && strings.Contains(string(w.objects[b.RulesKey()].body), `"was_blind": true`)
 	return s
 }
 

@@ -49,6 +49,12 @@ func (f *Function) limitRetries(next messageHandler) messageHandler {
 	}
 }
 
+// endChain moves a message whose own chain is too long to the failure queue, which sets
+// off an alarm, and reports whether it did. The others in its batch are tried again without it.
+func (f *Function) endChain(ctx context.Context, r record, m message) bool {
+	return r.depth >= queue.LastRecheck && !f.failures.HasARN(r.EventSourceARN) && f.failures.Forward(ctx, m.Message) == nil
+}
+
 // retrySoon shortens the wait before a failed message is delivered again.
 func (f *Function) retrySoon(ctx context.Context, r record) {
 	for _, q := range slices.AppendSeq([]queue.Queue{f.Leaderboards, f.Shards, f.failures, f.outputs}, maps.Values(f.Rechecks)) {

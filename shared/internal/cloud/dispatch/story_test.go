@@ -3,6 +3,7 @@ package dispatch_test
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -113,7 +114,7 @@ func (s *story) settings(first bool) string {
 	case !s.teams || s.rushes:
 	case s.chance(0.3):
 		fields = append(fields, fmt.Sprintf(`"closes": %q`, second(s.rng.IntN(3))))
-	case s.chance(0.3):
+	case s.chance(0.25):
 		fields, s.timed = append(fields, pick(s.world, `"max_per_day": 1`, fmt.Sprintf(`"opens": %q`, second(1)))), true
 	}
 	return "{" + strings.Join(fields, ", ") + "}"
@@ -170,15 +171,17 @@ func (s *story) leaveNote() {
 	s.upload(note.Key(s.now.Add(time.Duration(s.lastID))), "")
 }
 
-// switchBlind changes that rule alone, so that every score stays current.
+// switchBlind changes that rule alone, so that every score stays current, or deletes the settings.
 func (s *story) switchBlind() {
 	const rule = `, "blind": true`
 	key := s.ReferenceKey("", "benchmark.json")
 	switch text := string(s.objects[key].body); {
+	case s.chance(0.3):
+		s.remove(key)
 	case strings.Contains(text, rule):
 		s.put(key, strings.Replace(text, rule, "", 1))
-	case text != "":
-		s.put(key, strings.TrimSuffix(text, "}")+rule+"}")
+	default:
+		s.put(key, strings.TrimSuffix(cmp.Or(text, `{"language": "en"}`), "}")+rule+"}")
 	}
 }
 

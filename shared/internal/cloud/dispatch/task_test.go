@@ -79,7 +79,7 @@ func TestBadInputFailsWithoutARetry(t *testing.T) {
 		"no benchmark":     {key: "predictions/asr/a.txt", code: problem.BadKey, words: []string{"predictions/asr/a.txt", "<benchmark>"}},
 		"too deep":         {key: "predictions/asr/calls/team/run 1/a.txt", code: problem.BadKey, words: []string{"outputs/<task>"}},
 		"no system":        {key: "outputs/asr/calls/a.txt", code: problem.BadKey, words: []string{"<system>/"}},
-		"a copied folder":  {key: "predictions/asr/calls/run/1.txt", text: "a\n", code: problem.SegmentMismatch, words: []string{"outputs/asr/calls/run/"}},
+		"a copied folder":  {key: "predictions/asr/calls/run/1.txt", text: "a\n", code: problem.SegmentMismatch, words: []string{"outputs/asr/calls/"}},
 		"no task":          {key: "predictions/out 1+1.txt", code: problem.BadKey},
 		"task in capitals": {key: "predictions/ASR/calls/a.txt", code: problem.BadKey, words: []string{"asr, ocr"}},
 	} {

@@ -89,6 +89,22 @@ func TestAMistakeInTheSettingsPublishesNoScore(t *testing.T) {
 	}
 }
 
+// aws s3 rm --recursive deletes benchmark.json before ref.txt.
+func TestDeletingTheSettingsPublishesNoScore(t *testing.T) {
+	r := asr(t, `"blind": true`)
+	r.upload("red/a.txt", good)
+	r.settle()
+	r.before = func(string, string) { r.wantPublic(false) }
+	r.delete(r.b.ReferenceKey("", "benchmark.json"))
+	r.changed(r.b.ReferenceKey("", "benchmark.json"))
+	if view := r.result("red/a.txt"); view.Status != eval.Complete || !view.Blind {
+		t.Errorf("the team reads %s", view.JSON())
+	}
+	r.before = nil
+	r.set("")
+	r.wantPublic(true)
+}
+
 func TestABenchmarkThatWasBlindRanksEachTeamsPrimaryFile(t *testing.T) {
 	const closes = `"closes": "2027-03-31T19:00:00Z"`
 	r := asr(t, `"blind": true, `+closes)

@@ -11,6 +11,7 @@ import (
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
+	"github.com/tula-eval/tula/shared/internal/settings"
 )
 
 // endMark is the name of the file with which a sender says that no more files will come.
@@ -71,6 +72,17 @@ func (p *Pipeline) openFolder(ctx context.Context, u *upload, b *benchmark.Bench
 			have, want, u.OutputsFolder(), endMark)
 	}
 	return whole, err
+}
+
+// withFolderHint adds to the errors that the files of a folder get if it is copied under
+// predictions/, where it is read as a team. A benchmark with rules for teams has real ones.
+func (u *upload) withFolderHint(cause *problem.Error) *problem.Error {
+	s := u.references.settings
+	hasRules := slices.ContainsFunc(settings.All(), func(row settings.Setting) bool { return row.Is(settings.Rule) && row.IsSet(s) })
+	if u.Team == "" || hasRules || cause.Code != problem.SegmentMismatch && cause.Code != problem.TooManySubmissions {
+		return cause
+	}
+	return problem.Errorf(cause.Code, "%s. If %q is one system's folder, and not a team, it belongs in %q", cause, u.Team, u.Folder(bucket.Outputs))
 }
 
 // Change is an S3 event for one key.

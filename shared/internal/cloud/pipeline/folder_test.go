@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -73,4 +75,18 @@ func TestANameThatIsAFileAndAFolderFails(t *testing.T) {
 	wantWords(t, r.result("run").Error.Message, "predictions/asr/b/run", "outputs/asr/b/run/")
 	r.remove("run")
 	r.wantCodes(codes{"run": problem.Incomplete})
+}
+
+func TestEachFileOfAFolderCopiedUnderPredictionsPointsToOutputs(t *testing.T) {
+	r := calls(t, "")
+	for i := range 21 {
+		r.upload(fmt.Sprintf("run/%d.json", i), `{"jobName": "a", "results": {"transcripts": [{"transcript": "the train is late"}], "items": []}}`)
+	}
+	for _, file := range []string{"run/0.json", "run/20.json"} {
+		wantWords(t, r.result(file).Error.Message, "outputs/asr/b/")
+	}
+	r.set(`"max_submissions": 1`)
+	if message := r.result("run/1.json").Error.Message; strings.Contains(message, "outputs/") {
+		t.Errorf("a team of a shared task is told %s", message)
+	}
 }

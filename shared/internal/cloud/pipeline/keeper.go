@@ -41,12 +41,16 @@ func (p *Pipeline) ReferencesChanged(ctx context.Context, key string) error {
 	if err := p.Leaderboards.Send(ctx, queue.ForLeaderboard(b)); err != nil {
 		return err
 	}
+	p.Log.InfoContext(ctx, "the references changed", LogKey(key), "task", b.Task, "systems", len(s.uploads))
+	return p.recheckAll(ctx, s)
+}
+
+func (p *Pipeline) recheckAll(ctx context.Context, s *survey) error {
 	messages := make([]queue.Message, len(s.uploads))
 	for i, u := range s.uploads {
 		messages[i] = queue.ForRecheck(u.predictions.Key)
 	}
-	p.Log.InfoContext(ctx, "the references changed", LogKey(key), "task", b.Task, "systems", len(messages))
-	return p.Rechecks[b.Task].Send(ctx, messages...)
+	return p.Rechecks[s.references.Task].Send(ctx, messages...)
 }
 
 // GiveUp ends the work on a key whose function has no retries left. The key gets a

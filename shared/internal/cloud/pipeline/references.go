@@ -91,7 +91,9 @@ func (p *Pipeline) readSettings(ctx context.Context, r *references) error {
 	names := r.names()
 	i := slices.IndexFunc(names, func(name string) bool { return strings.ToLower(name) == "benchmark.json" })
 	if i < 0 {
-		return nil
+		stored, err := p.readRules(ctx, r.Benchmark)
+		r.settings.Blind = stored.WasBlind // see [contest.Rules.Held]
+		return err
 	}
 	r.settingsName = names[i]
 	object, body, err := p.Bucket.Open(ctx, r.files[r.settingsName].Key)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/eval"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
 	"github.com/tula-eval/tula/shared/internal/problem"
@@ -40,7 +39,7 @@ func (p *Pipeline) scoreAndStore(ctx context.Context, u *upload) error {
 		return p.storeFailure(ctx, u, broken, problem.Errorf(problem.TooLarge,
 			"%q could not be scored in the time that the function has; ask for fewer metrics, split the benchmark, raise the stack's MemorySize or Timeout, or use `tula score`", u.File))
 	case cause != nil:
-		return p.storeFailure(ctx, u, refused, cause)
+		return p.storeFailure(ctx, u, refused, u.withFolderHint(cause))
 	case err != nil:
 		return err
 	case pending != nil:
@@ -96,9 +95,6 @@ func (p *Pipeline) load(ctx context.Context, u *upload) (*job, error) {
 		}
 	}
 	system, err := b.Load(ctx, predictions)
-	if cause := problem.As(err); cause != nil && cause.Code == problem.SegmentMismatch && u.Team != "" {
-		err = problem.Errorf(cause.Code, "%s. (If %q is one system's folder, and not a team, copy it to %q.)", cause, u.Team, u.Folder(bucket.Outputs)+u.Team+"/")
-	}
 	if err != nil {
 		return nil, err
 	}

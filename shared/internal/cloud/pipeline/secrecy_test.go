@@ -128,6 +128,11 @@ var secretBenchmarks = map[string]map[string]string{
 	"news":         {"task": task.Transliteration, "ref.xml": `<TransliterationCorpus CorpusID="zqset">` + "\n" + lines(`<Name ID="{n}"><SourceName>{id}</SourceName><TargetName ID="1">zqword{n}</TargetName></Name>`) + "</TransliterationCorpus>\n"},
 	"by language":  {"task": task.Translation, "ref.jsonl": lines(`{"id": "{id}", "reference": "{text}", "set": "news"}`), "settings": `, "parts": "set"`},
 	"zip of parts": {"task": task.OCR, "ref.zip": zipped("news/ref.txt", lines("{text}"), "talks/ref.zip", pages("{id}.txt", "{text}\n"))},
+	"html":         {"task": task.OCR, "ref.zip": pages("{id}.html", `<html><title>zqtitle</title><p>{text}</p><table><tr><td colspan="zqspan">zqcell</td></tr></table></html>`), "settings": `, "recipe": "document"`},
+	"fairseq":      {"task": task.Translation, "ref.txt": lines("S-{n}\tzqsource{n}\nT-{n}\t{text}\nH-{n}\t-1\t{text}\nD-{n}\t-1\t{text}"), "settings": `, "format": "fairseq,lines"`},
+	"icefall":      {"ref.txt": lines("{id}:\tref=['zqword{n}']\n{id}:\thyp=['zqother']")},
+	"transcribe":   {"ref.zip": pages("{id}.json", `{"jobName": "zqjob", "results": {"transcripts": [{"transcript": "{text}"}], "items": []}}`)},
+	"textract":     {"task": task.OCR, "ref.zip": pages("{id}.json", `{"DocumentMetadata": {"Pages": 1}, "Blocks": [{"BlockType": "PAGE", "Id": "zqpage"}, {"BlockType": "LINE", "Id": "zqline", "Text": "{text}"}]}`)},
 	"ulca":         {"task": task.OCR, "data.json": "[" + rows(`{"imageFilename": "zqword{n}.png", "groundTruth": "{text}"}`, ",") + "]"},
 	"pages":        {"task": task.OCR, "ref.zip": pages("{id}.gt.txt", "{text}\n")},
 	"alto":         {"task": task.OCR, "ref.zip": pages("{id}.xml", `<alto><Layout><Page ID="zqpage"><zqodd/><TextLine><String CONTENT="{text}"/></TextLine></Page></Layout></alto>`)},
@@ -145,7 +150,7 @@ var secretBenchmarks = map[string]map[string]string{
 // Some hold the ids, which teams are often given.
 func brokenPredictions() map[string]string {
 	own := func(pattern string) string { return strings.ReplaceAll(pattern, "{own}", "zoaa{n} zobb{n} zocc{n}") }
-	half := lines(own("{id} {own}"))
+	half, _, _ := strings.Cut(lines(own("{id} {own}")), "zqidm")
 	byID := own(`{"id": "{id}", "prediction": "{own}"}`)
 	return map[string]string{
 		"plain.txt":      lines(own("{own}")),
@@ -155,7 +160,7 @@ func brokenPredictions() map[string]string {
 		"preamble.txt":   lines(own("zodd1 zodd2 zodd3 zodd4: {own}")),
 		"tokens.txt":     lines(own("<think>zoee1</think> {own}@@ <|endoftext|>")),
 		"short.txt":      own("{own}\n"),
-		"half.txt":       half[:strings.Index(half, "zqidm")],
+		"half.txt":       half,
 		"by-id.jsonl":    lines(byID),
 		"blank.jsonl":    lines(`{"id": "{id}", "prediction": ""}`),
 		"no-ids.jsonl":   lines(`{"prediction": ""}`),
@@ -168,6 +173,7 @@ func brokenPredictions() map[string]string {
 		"turns.rttm":     lines("SPEAKER zorc1 1 {s}.0 0.9 <NA> <NA> zosp1 <NA> <NA>"),
 		"same.rttm":      lines("SPEAKER zqrec 1 {s}.0 0.9 <NA> <NA> zosp1 <NA> <NA>"),
 		"turns.json":     own(`[{"session_id": "zorc1", "speaker": "zosp1", "words": "{own}"}]`),
+		"same.json":      own(`[{"session_id": "zqrec", "speaker": "zosp1", "start_time": 1, "end_time": 2, "words": "{own}"}]`),
 		"pages.zip":      pages("zopg{n}.txt", own("{own}\n")),
 		"same-pages.zip": pages("{id}.txt", "यह पंक्ति\n"),
 		"parts.zip":      zipped("news.txt", strings.Repeat("\n", secretRows-1)+"zoaa1\n", "talks.txt", "zoaa1\n", "zopt1.txt", "zoaa1\n"),

@@ -9,9 +9,10 @@ import (
 // LastRecheck is the greatest [Message.Depth] of a recheck.
 //
 // Lambda takes a chain of about 16 invocations for a loop, and stops it. Only a
-// recheck leads back to an earlier step. After it come at most four invocations:
-// the task's function, a worker, and the keeper for a failure and for the leaderboard.
-const LastRecheck = 11
+// recheck leads back to an earlier step. After it come at most five invocations: the
+// task's function, a worker, and the keeper for a failure, for the leaderboard, and
+// for the end of the chain.
+const LastRecheck = 10
 
 // ErrLongChain means that a recheck was not sent, because the functions have kept
 // starting each other.
