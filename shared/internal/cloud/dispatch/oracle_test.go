@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	gocmp "github.com/google/go-cmp/cmp"
+
 	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/cloud/contest"
 	"github.com/tula-eval/tula/shared/internal/eval"
@@ -184,7 +186,7 @@ func (w *world) differences() []string {
 		} else if s, placed := bucket.ParseSubmission(key); placed {
 			entries[s.Benchmark] = append(entries[s.Benchmark], eval.Entry{
 				System: s.System(), Team: s.Team, Submitted: systems[key],
-				Result: e.Result, Rows: func() ([]eval.Column, error) { return e.Columns, nil },
+				Result: e.Result.For(problem.Submitter), Rows: func() ([]eval.Column, error) { return e.Columns, nil },
 			})
 		}
 	}
@@ -195,7 +197,7 @@ func (w *world) differences() []string {
 	}
 	for key, body := range want {
 		if got, ok := w.objects[key]; !ok || body != nil && !bytes.Equal(got.body, body) {
-			found = append(found, fmt.Sprintf("%s is stale or missing; it has the stamp %.8v", key, got.metadata))
+			found = append(found, fmt.Sprintf("%s is stale or missing; it has the stamp %.8v\n%.600s", key, got.metadata, gocmp.Diff(string(body), string(got.body))))
 		}
 	}
 	for key := range w.objects {

@@ -83,6 +83,8 @@ type delivery struct {
 	tries int
 	// depth counts the invocations that led to it, as Lambda's trace header does.
 	depth int
+	// sent is when it was first queued.
+	sent time.Time
 }
 
 type invocation struct {
@@ -139,7 +141,7 @@ func (w *world) enqueue(d delivery) {
 
 func (w *world) wait(d delivery) {
 	w.lastID++
-	d.id = strconv.Itoa(w.lastID)
+	d.id, d.sent = strconv.Itoa(w.lastID), w.now
 	w.waiting = append(w.waiting, &d)
 }
 
@@ -239,6 +241,9 @@ func (w *world) start(i int) *invocation {
 		})
 		var batch []dispatch.Delivery
 		for _, d := range in.deliveries {
+			if q.Delay > 0 && !w.now.After(d.sent) { // the protocol needs a delay of only a second
+				w.now = d.sent.Add(time.Second)
+			}
 			batch = append(batch, dispatch.Delivery{ID: d.id, Body: d.body, Count: d.tries + 1})
 		}
 		name, payload = q.Function, dispatch.Batch(q.ARN, batch...)

@@ -48,6 +48,14 @@ func (u *upload) setFolder(files []bucket.Object) {
 	}
 }
 
+// overtakes reports whether a folder has changed since an earlier look, and has a file whose
+// event is still to come. Those are delayed by at least a second, and so follow every write so far.
+func (u *upload) overtakes(before *upload) bool {
+	isNewer := func(output bucket.Object) bool { return output.LastModified.After(u.predictions.LastModified) }
+	return u.folder != nil && before.folder != nil && u.predictions.ETag != before.predictions.ETag &&
+		u.result.Exists() && !u.current() && !slices.ContainsFunc(u.outputs(), isNewer)
+}
+
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b

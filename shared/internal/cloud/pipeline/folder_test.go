@@ -90,3 +90,17 @@ func TestEachFileOfAFolderCopiedUnderPredictionsPointsToOutputs(t *testing.T) {
 		t.Errorf("a team of a shared task is told %s", message)
 	}
 }
+
+func TestAFolderThatKeepsGrowingIsCountedOnceForAnEvent(t *testing.T) {
+	r := calls(t, "")
+	r.output("a.txt", "the train is late\n")
+	r.before = func(method, key string) {
+		if method == "LIST" && key == r.submission("run").OutputsFolder() {
+			r.output(fmt.Sprintf("more-%d.txt", len(r.keys)), "tea\n")
+		}
+	}
+	r.must(r.Score(t.Context(), r.submission("run").PredictionsKey()))
+	if wantWords(t, string(r.objects[r.submission("run").ResultKey()].body), "1 of the 3"); r.requests["PUT scores"] != 1 {
+		t.Errorf("%d results were written", r.requests["PUT scores"])
+	}
+}

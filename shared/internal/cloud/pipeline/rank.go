@@ -95,7 +95,8 @@ func (r *ranking) readResults(ctx context.Context, uploads []*upload) ([]*eval.R
 			return nil
 		}
 		if u.stamp = readStamp(object.Metadata); u.mayRank(u.stamp) {
-			results[i], _ = eval.ParseResult(data) // a damaged result waits
+			// A leaderboard holds hashes of its results, against which a team could test a guess at a hidden word.
+			results[i], _ = forSubmitter(data) // a damaged result waits
 		}
 		return nil
 	})

@@ -24,11 +24,20 @@ func (p *Pipeline) reconcile(ctx context.Context, key string, correct corrector)
 	if !p.accepts(ctx, key) {
 		return nil
 	}
+	var before *upload
 	for range maxRounds {
 		u, err := p.inspect(ctx, key)
 		if err != nil {
 			return err
 		}
+		// A folder that is being filled never stays still. So the result of the last round
+		// is published as it is, and the rest is left to the newer file's event.
+		if before != nil && u.overtakes(before) {
+			if u.predictions, u.folder = before.predictions, before.folder; !u.current() {
+				return nil
+			}
+		}
+		before = u
 		switch wrote, err := p.correctAll(ctx, u, correct); {
 		case errors.Is(err, bucket.ErrMoved):
 		case err != nil:

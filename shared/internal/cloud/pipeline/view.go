@@ -73,24 +73,25 @@ func (w worded) encode() []byte {
 	return fmt.Appendf(nil, "%s,\n  \"for_submitter\": %s}\n", open, other)
 }
 
-// readResult downloads the very result that was inspected, or returns [bucket.ErrMoved].
-func (p *Pipeline) readResult(ctx context.Context, u *upload) (w worded, err error) {
-	data, err := p.Bucket.ReadSame(ctx, u.result)
-	if err != nil {
-		return w, err
-	}
+// forSubmitter reads the submitter's result in what [worded.encode] wrote.
+func forSubmitter(data []byte) (*eval.Result, error) {
 	var last struct {
 		ForSubmitter json.RawMessage `json:"for_submitter"`
 	}
-	if w.maintainers, err = eval.ParseResult(data); err == nil {
-		err = json.Unmarshal(data, &last)
-	}
-	if err != nil {
-		return w, err
-	}
-	if last.ForSubmitter != nil {
+	if json.Unmarshal(data, &last) == nil && last.ForSubmitter != nil {
 		data = last.ForSubmitter
 	}
-	w.submitters, err = eval.ParseResult(data)
+	return eval.ParseResult(data)
+}
+
+// readResult downloads the very result that was inspected, or returns [bucket.ErrMoved].
+func (p *Pipeline) readResult(ctx context.Context, u *upload) (w worded, err error) {
+	data, err := p.Bucket.ReadSame(ctx, u.result)
+	if err == nil {
+		w.maintainers, err = eval.ParseResult(data)
+	}
+	if err == nil {
+		w.submitters, err = forSubmitter(data)
+	}
 	return w, err
 }
