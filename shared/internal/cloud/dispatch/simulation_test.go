@@ -84,7 +84,7 @@ func TestSimulationFailsWithoutConditionalWrites(t *testing.T) {
 	for folder, symptom := range map[string]string{bucket.Scores: "for older inputs", bucket.Slots: "more scored files than"} {
 		t.Run(strings.Trim(folder, "/"), func(t *testing.T) {
 			t.Parallel()
-			for seed := range uint64(300) {
+			for seed := range uint64(1000) {
 				w := newWorld(t, stack, seed)
 				w.chaos.ignoreConditions, w.rushes = folder, folder == bucket.Slots
 				if i := slices.IndexFunc(simulate(w), func(difference string) bool { return strings.Contains(difference, symptom) }); i >= 0 {

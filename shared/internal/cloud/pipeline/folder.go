@@ -48,12 +48,16 @@ func (u *upload) setFolder(files []bucket.Object) {
 	}
 }
 
-// overtakes reports whether a folder has changed since an earlier look, and has a file whose
-// event is still to come. Those are delayed by at least a second, and so follow every write so far.
+// hasEventAfter reports whether the event of one of a folder's files will be delivered after
+// some objects were written. Those events are delayed by at least a second.
+func (u *upload) hasEventAfter(written []bucket.Object) bool {
+	return u.folder != nil && !slices.ContainsFunc(written, func(o bucket.Object) bool { return o.LastModified.After(u.predictions.LastModified) })
+}
+
+// overtakes reports whether a folder has changed since an earlier look, and will be checked again for that.
 func (u *upload) overtakes(before *upload) bool {
-	isNewer := func(output bucket.Object) bool { return output.LastModified.After(u.predictions.LastModified) }
-	return u.folder != nil && before.folder != nil && u.predictions.ETag != before.predictions.ETag &&
-		u.result.Exists() && !u.current() && !slices.ContainsFunc(u.outputs(), isNewer)
+	changed := before.folder != nil && u.predictions.ETag != before.predictions.ETag
+	return changed && u.result.Exists() && !u.current() && u.hasEventAfter(u.outputs())
 }
 
 func later(a, b time.Time) time.Time {

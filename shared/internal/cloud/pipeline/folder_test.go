@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/cloud/bucket"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -102,5 +103,13 @@ func TestAFolderThatKeepsGrowingIsCountedOnceForAnEvent(t *testing.T) {
 	r.must(r.Score(t.Context(), r.submission("run").PredictionsKey()))
 	if wantWords(t, string(r.objects[r.submission("run").ResultKey()].body), "1 of the 3"); r.requests["PUT scores"] != 1 {
 		t.Errorf("%d results were written", r.requests["PUT scores"])
+	}
+	r.before = func(method, key string) {
+		if method == "LIST" && key == r.b.Folder(bucket.Outputs) {
+			r.output(fmt.Sprintf("more-%d.txt", len(r.keys)), "tea\n")
+		}
+	}
+	if r.must(r.RebuildLeaderboard(t.Context(), r.b)); r.requests["PUT standings"] != 1 {
+		t.Errorf("%d leaderboards were written", r.requests["PUT standings"])
 	}
 }

@@ -47,6 +47,7 @@ type ranking struct {
 	saved     savedResults
 	previous  *eval.Leaderboard // whose p-values are used again
 	rechecked map[string]bool   // the keys that this call has queued
+	wroteAll  bool              // the last round deleted nothing, and lost no write
 	// recheckErr is returned at the end, so that it does not keep the leaderboard from being written.
 	recheckErr error
 }
@@ -68,10 +69,16 @@ func (r *ranking) round(ctx context.Context) (wrote bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	// A folder that is being filled never stays still. Its next event checks what was written.
+	willAskAgain := func(u *upload) bool { return u.hasEventAfter(append(forms, stored.object)) }
+	if r.wroteAll && slices.ContainsFunc(s.uploads, willAskAgain) {
+		return false, nil
+	}
 	rules, wroteRules, err := r.keepRules(ctx, stored, s)
 	if err == nil {
 		wrote, err = r.keepLeaderboard(ctx, forms, s, rules)
 	}
+	r.wroteAll = err == nil && len(s.uploads) > 0 && len(s.references.files) > 0
 	return wrote || wroteRules, err
 }
 
