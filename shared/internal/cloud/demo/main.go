@@ -82,7 +82,7 @@ func readResults(ctx context.Context, store bucket.Bucket, keys []string) ([]*ev
 	return results, nil
 }
 
-// show prints a line for each result, and then the first, and the first with parts, in full.
+// show prints each result's primary score, and then the first, and the first with parts, in full.
 func show(out io.Writer, results []*eval.Result) error {
 	lines := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for i, result := range results {
@@ -90,12 +90,7 @@ func show(out io.Writer, results []*eval.Result) error {
 			fmt.Fprintf(lines, "\nresults/%s/\n", result.Task)
 		}
 		fmt.Fprint(lines, "  ", render.Printable(result.Benchmark+"/"+result.System), ".json")
-		for _, score := range result.Scores {
-			if score.Value != nil {
-				fmt.Fprintf(lines, "\t%s %.2f", render.Printable(score.Spec), 100**score.Value)
-			}
-		}
-		fmt.Fprintln(lines)
+		fmt.Fprintf(lines, "\t%s %s\n", render.Printable(result.Primary), render.Percent(result.Scores.Find(result.Primary).Value))
 	}
 	fmt.Fprint(lines, "\nThe first result in full:\n\n")
 	if err := errors.Join(lines.Flush(), render.Table(out, results[0])); err != nil {

@@ -23,7 +23,7 @@ func TestDemoPrintsAResultForEverySample(t *testing.T) {
 			t.Errorf("no score is printed for %s", name)
 		}
 	}
-	for _, text := range []string{"wer:norm=none", "from-english"} {
+	for _, text := range []string{"cpwer:norm=clean:", "from-english"} {
 		if !strings.Contains(out.String(), text) {
 			t.Errorf("%q is not printed", text)
 		}

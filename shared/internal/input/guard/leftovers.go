@@ -125,9 +125,14 @@ func findSharedEnding(s, other side) *finding {
 			}
 		}
 	}
-	distinct := map[string]bool{}
+	distinct, replaced := map[string]bool{}, map[string]bool{}
 	for _, row := range rows[commonest] {
-		distinct[s.text(row)] = true
+		reference := text.Trim(other.text(row))
+		distinct[s.text(row)], replaced[reference[strings.LastIndexAny(reference, " \n")+1:]] = true, true
+	}
+	// Where the references end alike too, the system has only got that one word wrong each time.
+	if 2*len(replaced) < len(distinct) && strings.ContainsFunc(commonest, unicode.IsLetter) {
+		return nil
 	}
 	// Punctuation and tags such as <unk> are text, which a normaliser may forgive.
 	if len(distinct) < fewestRows || 10*len(distinct) < 9*tried || text.DropTags(commonest) == "" || !strings.ContainsFunc(commonest, isNoPunctuation) {
