@@ -188,8 +188,8 @@ func TestLargeStoredReferencesAreRefusedUnread(t *testing.T) {
 		r.store(fmt.Sprintf("references/asr/b/ref%d.txt", i), strings.Repeat("a", 17<<20))
 	}
 	r.call("POST /v1/benchmarks/asr/b/score", `{"predictions":["a"]}`).refuses(413, problem.TooLarge, uploadRoute)
-	if want := []string{"references/asr/b/"}; !slices.Equal(r.s3.touched, want) {
-		t.Errorf("touched %q, want only the listing", r.s3.touched)
+	if want := []string{"references/asr/b/", "rules/asr/b.json"}; !slices.Equal(r.s3.touched, want) {
+		t.Errorf("touched %q, want only the listing and the rules", r.s3.touched)
 	}
 }
 
