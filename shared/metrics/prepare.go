@@ -165,17 +165,21 @@ type stage struct {
 	words   wordStage // the texts, cut into words
 }
 
+// known returns the stage that follows a step, or nil if no metric has taken that step.
+func (s *stage) known(step *textStep) *stage {
+	for _, next := range s.next {
+		if next.step == step.name {
+			return next
+		}
+	}
+	return nil
+}
+
 // after returns the stage that follows a step. If the step changes nothing in this
 // segment, that is s itself, so metrics that differ only in that step share the
 // rest of their work.
 func (s *stage) after(step *textStep, raw []string) *stage {
-	var next *stage
-	for _, known := range s.next {
-		if known.step == step.name {
-			next = known
-			break
-		}
-	}
+	next := s.known(step)
 	if next == nil {
 		next = &stage{step: step.name}
 		s.next = append(s.next, next)

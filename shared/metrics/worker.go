@@ -60,8 +60,11 @@ func (w *worker) pair(rules *textRules) *pair {
 	for i := range whole {
 		s = s.after(&rules.steps[i], w.raw.texts)
 	}
-	if whole < len(rules.steps) {
-		return w.pairByWord(s, rules, rules.steps[whole:])
+	switch rest := rules.steps[whole:]; {
+	case len(rest) == 1 && s.known(&rest[0]) != nil: // another metric, such as CER, takes this step on the whole text anyway
+		s = s.after(&rest[0], w.raw.texts)
+	case len(rest) > 0:
+		return w.pairByWord(s, rules, rest)
 	}
 	for _, p := range s.pairs {
 		if p.value.rules.unit == rules.unit && p.value.rules.tok == rules.tok {

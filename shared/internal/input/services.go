@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -97,7 +98,7 @@ func (r *pieceReader) Read(p []byte) (n int, err error) {
 		}
 		r.left = r.left[1:]
 	}
-	if n, err = r.open.Read(p); err == io.EOF {
+	if n, err = r.open.Read(p); errors.Is(err, io.EOF) {
 		err = r.Close()
 	}
 	return n, err

@@ -3,6 +3,8 @@ package format
 import (
 	"slices"
 	"strings"
+
+	"github.com/tula-eval/tula/shared/internal/input/strip"
 )
 
 // cue is one subtitle. Its lines still have their markup.
@@ -22,7 +24,7 @@ func joinCues(cues []cue) string {
 	for i, c := range cues {
 		var lines []string
 		for _, line := range c.lines {
-			if line = joinLines(withoutCueMarkup(line)); line != "" {
+			if line = strip.JoinLines(withoutCueMarkup(line)); line != "" {
 				lines = append(lines, line)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/tula-eval/tula/shared/internal/input/strip"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -155,7 +156,7 @@ func fileOf(format, content string) File { return limited(format, content, 512<<
 func rowsOf(s *Records) string {
 	var rows []string
 	for _, text := range s.FirstTexts() {
-		rows = append(rows, joinLines(text))
+		rows = append(rows, strip.JoinLines(text))
 	}
 	return strings.Join(rows, "|")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/input/strip"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -29,7 +30,7 @@ func describe(s *Records) string {
 	}
 	var rows []string
 	for i := range s.Len {
-		row := joinLines(s.First(i))
+		row := strip.JoinLines(s.First(i))
 		if s.IDs != nil {
 			row = s.IDs[i] + "=" + row
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tula-eval/tula/shared/internal/input/message"
+	"github.com/tula-eval/tula/shared/internal/input/strip"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
 
@@ -86,7 +87,7 @@ func (t *testSet) add(line int, document map[string]string, number string, versi
 	case len(t.versions) > mostVersions:
 		return problem.Errorf(problem.TooLarge, "%s is over the limit of 1,000 systems and translators; split it", t.in.Name)
 	}
-	segment.texts = append(segment.texts, versionText{index, line, joinLines(text)})
+	segment.texts = append(segment.texts, versionText{index, line, strip.JoinLines(text)})
 	return nil
 }
 

@@ -207,23 +207,6 @@ func (b *textBuilder) trimmed() string {
 	return strings.TrimSpace(b.String())
 }
 
-// joinLines makes one segment of several lines, with one space between them.
-func joinLines(texts ...string) string {
-	var joined strings.Builder
-	for _, text := range texts {
-		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' || r == '\f' }) {
-			if line = strings.TrimSpace(line); line == "" {
-				continue
-			}
-			if joined.Len() > 0 {
-				joined.WriteByte(' ')
-			}
-			joined.WriteString(line)
-		}
-	}
-	return joined.String()
-}
-
 // IsBlank reports whether a text is empty or all white space.
 func IsBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
