@@ -78,6 +78,13 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+// In this seed a file under predictions/ takes a folder's name while two keepers rank the benchmark.
+func TestAClashingFileLeavesNoLeaderboardWaiting(t *testing.T) {
+	for _, difference := range simulate(newWorld(t, stacktest.Load(t), 13354)) {
+		t.Error(difference)
+	}
+}
+
 // The simulation is only worth running if it notices a broken protocol.
 func TestSimulationFailsWithoutConditionalWrites(t *testing.T) {
 	stack := stacktest.Load(t)

@@ -49,9 +49,11 @@ func (u *upload) setFolder(files []bucket.Object) {
 }
 
 // hasEventAfter reports whether the event of one of a folder's files will be delivered after
-// some objects were written. Those events are delayed by at least a second.
+// some objects were written. Those events are delayed by at least a second. That of a file
+// under predictions/ is not, so its time promises nothing.
 func (u *upload) hasEventAfter(written []bucket.Object) bool {
-	return u.folder != nil && !slices.ContainsFunc(written, func(o bucket.Object) bool { return o.LastModified.After(u.predictions.LastModified) })
+	return u.folder != nil && !u.folder.clashes &&
+		!slices.ContainsFunc(written, func(o bucket.Object) bool { return o.LastModified.After(u.predictions.LastModified) })
 }
 
 // overtakes reports whether a folder has changed since an earlier look, and will be checked again for that.
