@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,6 +27,7 @@ type memory struct {
 	now     time.Time
 	// requests is keyed by method, and also by method and top-level folder.
 	requests   map[string]int
+	counting   sync.Mutex // reads may come at the same time
 	listedKeys int
 	// before, if not nil, is called at the start of each request.
 	before func(method, key string)
@@ -56,6 +58,8 @@ func (m *memory) count(method, key string) {
 	if m.before != nil {
 		m.before(method, key)
 	}
+	m.counting.Lock()
+	defer m.counting.Unlock()
 	m.requests["all"]++
 	m.requests[method]++
 	m.requests[method+" "+key[:strings.IndexByte(key, '/')]]++
