@@ -26,7 +26,7 @@ type special struct {
 	id        int32
 }
 
-// tokenizer does what files.BERT-score and transformers do around a vocabulary.
+// tokenizer does what bert-score and transformers do around a vocabulary.
 type tokenizer struct {
 	vocabulary
 	specials             []special
@@ -111,7 +111,7 @@ func indexOf(specials []special, token string) int {
 	return slices.IndexFunc(specials, func(s special) bool { return s.Text == token })
 }
 
-// Tokenize gives the ids that files.BERT-score's sent_encode gives.
+// Tokenize gives the ids that bert-score's sent_encode gives.
 func (t *tokenizer) Tokenize(s string) metrics.Tokens {
 	if s = text.Trim(s); t.prefixSpace && s != "" {
 		s = " " + s

@@ -106,7 +106,7 @@ func (p *Pipeline) whyNoModels(taskName string) string {
 	case taskName != task.Translation:
 		return "the bucket computes neural metrics only for translation; use `tula score`"
 	case !p.Shards.On():
-		return "neural metrics are switched off here; deploy with BERTSCORE=on, or run `tula serve --bertscore`"
+		return "neural metrics are switched off here; deploy with BERTSCORE=on, or run `tula serve --neural`"
 	}
 	return ""
 }
