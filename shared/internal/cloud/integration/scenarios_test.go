@@ -64,7 +64,9 @@ func (f files) wantTheCommandsResult(t *testing.T, folder string, s bucket.Submi
 	want, err := eval.ParseResult(out)
 	check(t, err)
 	got := f.await(t, s.PredictionsKey(), final)
-	if got.Status != eval.Complete || !sameScores(got.Scores, want.Scores) || !sameJSON(got.Parts, want.Parts) || !sameJSON(got.Averages, want.Averages) {
+	// The one part of a plain benchmark only repeats the whole, whose neural scores may differ by rounding.
+	sameParts := !want.HasParts() || sameJSON(got.Parts, want.For(problem.Submitter).Parts)
+	if got.Status != eval.Complete || !sameScores(got.Scores, want.Scores) || !sameParts || !sameJSON(got.Averages, want.Averages) {
 		t.Fatalf("the bucket has\n%s\nand the command gives\n%s", got.JSON(), out)
 	}
 }
