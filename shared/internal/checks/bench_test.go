@@ -1,10 +1,14 @@
 package checks
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
+)
 
 func BenchmarkWarnings(b *testing.B) {
-	references := madeUp(60_000, 10)
-	c := corpusOf(references, garbled(1, references, 0.3))
+	references := texttest.MadeUp(1, 60_000, 10)
+	c := corpusOf(references, texttest.Garbled(1, references, 0.3))
 	for b.Loop() {
 		inspect(c)
 	}

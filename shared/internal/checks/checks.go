@@ -112,25 +112,7 @@ func RowName(c *input.Corpus, i int) problem.Text {
 	return problem.Phrase("%s (id %s)", row, problem.Quote(c.IDs[i], problem.Secret)).Or(row.String())
 }
 
-// prediction returns the first candidate, trimmed.
-func prediction(s metrics.Segment) string {
-	if len(s.Predictions) == 0 {
-		return ""
-	}
-	return text.Trim(s.Predictions[0])
-}
-
-// reference returns the first reference that is not blank, trimmed.
-func reference(s metrics.Segment) string {
-	for _, r := range s.References {
-		if r = text.Trim(r); r != "" {
-			return r
-		}
-	}
-	return ""
-}
-
 func isReference(s metrics.Segment) bool {
-	p := prediction(s)
+	p := guard.Prediction(s)
 	return slices.ContainsFunc(s.References, func(r string) bool { return text.Trim(r) == p })
 }

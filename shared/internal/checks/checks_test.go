@@ -7,11 +7,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/lang/text"
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 )
 
 func TestCountsAreExactBelowTheWarnings(t *testing.T) {
-	references := madeUp(3000, 3)
-	predictions := garbled(1, references, 0.5)
+	references := texttest.MadeUp(1, 3000, 3)
+	predictions := texttest.Garbled(1, references, 0.5)
 	limit := 3*utf8.RuneCountInString(references[7]) + 20
 	predictions[5], predictions[6] = "", "words"
 	predictions[7], references[8], predictions[8] = strings.Repeat("ढ", limit+1), references[7], strings.Repeat("ढ", limit)
@@ -37,8 +38,8 @@ func TestPreambles(t *testing.T) {
 		{"यह रहा आपका अनुवाद ", 40, false, "", ""},
 		{"यह रहा आपका अनुवाद ", 1, true, "", ""},
 	} {
-		references := madeUp(400, 8)
-		predictions := garbled(1, references, 0.3)
+		references := texttest.MadeUp(1, 400, 8)
+		predictions := texttest.Garbled(1, references, 0.3)
 		for i := 0; i < len(references); i += test.every {
 			if predictions[i] = test.prefix + predictions[i]; test.inReferencesToo {
 				references[i] = test.prefix + references[i]
@@ -51,7 +52,7 @@ func TestPreambles(t *testing.T) {
 }
 
 func TestTheReferencesScripts(t *testing.T) {
-	hindi := madeUp(100, 4)
+	hindi := texttest.MadeUp(1, 100, 4)
 	with := func(n int, other string) []string { return slices.Concat(hindi[n:], slices.Repeat([]string{other}, n)) }
 	for name, test := range map[string]struct {
 		language   string
@@ -67,7 +68,7 @@ func TestTheReferencesScripts(t *testing.T) {
 		"much English":   {"hi", with(50, "He went home"), "mixed_languages"},
 	} {
 		language, _ := text.ParseLanguage(test.language)
-		if _, got := Run(corpusOf(test.references, garbled(1, test.references, 0.1)), language); codes(got) != test.want {
+		if _, got := Run(corpusOf(test.references, texttest.Garbled(1, test.references, 0.1)), language); codes(got) != test.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/input/guard"
 	"github.com/tula-eval/tula/shared/internal/lang/text"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
@@ -12,9 +13,9 @@ import (
 // Of returns the counts for segment i alone, each 0 or 1.
 func Of(c *input.Corpus, i int) (counts Counts) {
 	s := c.Segments[i]
-	p := prediction(s)
+	p := guard.Prediction(s)
 	if p == "" {
-		if reference(s) != "" {
+		if guard.Reference(s) != "" {
 			counts.Empty = 1
 		}
 		return counts
@@ -51,7 +52,7 @@ func (in *inspection) countRows() Counts {
 		s := in.Segments[otherScript.first]
 		in.warn(problem.ScriptMismatch,
 			"%d of %d predictions are in another script than their reference, first at %s (%s, not %s); check the file and the target language",
-			otherScript.count, n, RowName(in.Corpus, otherScript.first), scriptOf(prediction(s)), scriptOf(reference(s)))
+			otherScript.count, n, RowName(in.Corpus, otherScript.first), scriptOf(guard.Prediction(s)), scriptOf(guard.Reference(s)))
 	}
 	if many(copied.count, n) {
 		in.warn(problem.CopiesSource,

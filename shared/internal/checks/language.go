@@ -18,7 +18,7 @@ func MainScript(segments []metrics.Segment) text.Script {
 func countScripts(segments []metrics.Segment) map[text.Script]int {
 	counts := map[text.Script]int{}
 	for row := range guard.Sample(len(segments), sampleRows) {
-		r := reference(segments[row])
+		r := guard.Reference(segments[row])
 		counts[text.ScriptOf(r[:min(len(r), 512)])]++
 	}
 	delete(counts, 0)

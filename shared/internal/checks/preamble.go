@@ -23,7 +23,7 @@ func (in *inspection) checkPreamble() {
 		}
 		opens := func(s string) bool { return strings.HasPrefix(s, opening) && openingOf(s, words) == opening }
 		predicted := in.find(func(s metrics.Segment) bool {
-			return opens(prediction(s)) && !slices.ContainsFunc(s.References, opens) && !strings.Contains(reference(s), opening)
+			return opens(guard.Prediction(s)) && !slices.ContainsFunc(s.References, opens) && !strings.Contains(guard.Reference(s), opening)
 		})
 		if predicted.count < 3 || !many(predicted.count, n) || needsThird && 3*predicted.count < n {
 			continue
@@ -51,7 +51,7 @@ func (in *inspection) commonestOpening(words int) (string, float64) {
 	for row := range guard.Sample(len(in.Segments), sampleRows) {
 		tried++
 		s := in.Segments[row]
-		if opening := openingOf(prediction(s), words); opening != "" && !strings.Contains(reference(s), opening) {
+		if opening := openingOf(guard.Prediction(s), words); opening != "" && !strings.Contains(guard.Reference(s), opening) {
 			if counts[opening]++; counts[opening] > counts[best] {
 				best = opening
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -13,8 +14,8 @@ import (
 func TestWarningsStartAtFivePercentAndFiveRows(t *testing.T) {
 	for _, n := range []int{6, 40, 2000} {
 		least := map[int]int{6: 4, 40: 5, 2000: 100}[n]
-		references := madeUp(n, 3)
-		good, sources := garbled(1, references, 0.5), garbled(2, references, 1)
+		references := texttest.MadeUp(1, n, 3)
+		good, sources := texttest.Garbled(1, references, 0.5), texttest.Garbled(2, references, 1)
 		for i := range sources {
 			sources[i] += " स्रोत"
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -36,8 +37,8 @@ func inParts(t testing.TB, opts Options, systems ...parts) []*Evaluation {
 }
 
 func someCorpus(seed uint64, n int, wrong float64) *input.Corpus {
-	references := madeUp(uint64(n), n, 6)
-	return corpusOf(references, garbled(seed, references, wrong))
+	references := texttest.MadeUp(uint64(n), n, 6)
+	return corpusOf(references, texttest.Garbled(seed, references, wrong))
 }
 
 func TestAPartScoresAsItWouldAloneAndTheMeanIsUnweighted(t *testing.T) {

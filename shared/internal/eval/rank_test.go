@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/input"
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/task"
 )
@@ -21,10 +22,10 @@ func erring(t *testing.T, opts Options, errorCounts ...int) []*Evaluation {
 }
 
 func withErrors(errorCounts ...int) []*input.Corpus {
-	references := madeUp(1, 40, 1)
+	references := texttest.MadeUp(1, 40, 1)
 	var corpora []*input.Corpus
 	for _, n := range errorCounts {
-		corpora = append(corpora, corpusOf(references, slices.Concat(garbled(1, references[:n], 1), references[n:])))
+		corpora = append(corpora, corpusOf(references, slices.Concat(texttest.Garbled(1, references[:n], 1), references[n:])))
 	}
 	return corpora
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 )
 
 func storedRows(t testing.TB, columns []Column) []byte {
@@ -22,8 +24,8 @@ func storedRows(t testing.TB, columns []Column) []byte {
 }
 
 func someColumns(t testing.TB, segments int) []Column {
-	references := madeUp(1, segments, 5)
-	return evaluate(t, asking("wer", "bleu", "ribes"), corpusOf(references, garbled(1, references, 0.3)))[0].Columns
+	references := texttest.MadeUp(1, segments, 5)
+	return evaluate(t, asking("wer", "bleu", "ribes"), corpusOf(references, texttest.Garbled(1, references, 0.3)))[0].Columns
 }
 
 func TestRowsRoundTrip(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tula-eval/tula/shared/internal/input"
 	"github.com/tula-eval/tula/shared/internal/input/benchmark"
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/internal/settings"
 	"github.com/tula-eval/tula/shared/internal/task"
@@ -119,8 +120,8 @@ func TestLanguageIsInferredOnlyWhereItMatters(t *testing.T) {
 }
 
 func TestAGroupScoresAsACorpusOfItsOwn(t *testing.T) {
-	references := madeUp(1, 60, 5)
-	predictions := garbled(1, references, 0.3)
+	references := texttest.MadeUp(1, 60, 5)
+	predictions := texttest.Garbled(1, references, 0.3)
 	c := corpusOf(references, predictions)
 	c.Fields = map[string][]string{"part": slices.Concat(slices.Repeat([]string{"head"}, 25), slices.Repeat([]string{""}, 35))}
 	opts := asking("wer", "bleu", "ribes")
@@ -210,8 +211,8 @@ func TestSystemsMustShareReferences(t *testing.T) {
 }
 
 func TestWatchingChangesNothing(t *testing.T) {
-	references := madeUp(1, 1500, 8)
-	c := corpusOf(references, garbled(1, references, 0.2))
+	references := texttest.MadeUp(1, 1500, 8)
+	c := corpusOf(references, texttest.Garbled(1, references, 0.2))
 	opts := asking("wer", "gleu")
 	opts.Resamples = 100
 	want := evaluate(t, opts, c)[0].Result.JSON()
@@ -245,8 +246,8 @@ func TestWriteSegments(t *testing.T) {
 }
 
 func TestResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
-	references := madeUp(1, 700, 4)
-	a, b := corpusOf(references, garbled(1, references, 0.3)), corpusOf(references, garbled(2, references, 0.3))
+	references := texttest.MadeUp(1, 700, 4)
+	a, b := corpusOf(references, texttest.Garbled(1, references, 0.3)), corpusOf(references, texttest.Garbled(2, references, 0.3))
 	opts := asking("wer", "bleu")
 	opts.Resamples, opts.Settings.By = 200, []string{"third"}
 	a.Fields = map[string][]string{"third": slices.Repeat([]string{"x", "y", "z"}, 234)[:700]}
@@ -265,8 +266,8 @@ func TestResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 }
 
 func TestIntervalDoesNotDependOnOtherMetrics(t *testing.T) {
-	references := madeUp(1, 50, 6)
-	c := corpusOf(references, garbled(1, references, 0.3))
+	references := texttest.MadeUp(1, 50, 6)
+	c := corpusOf(references, texttest.Garbled(1, references, 0.3))
 	alone := evaluate(t, asking("chrf"), c)[0].Result.Scores[0]
 	among := evaluate(t, asking("wer", "bleu", "chrf", "cer"), c)[0].Result.Scores[2]
 	if *alone.Interval != *among.Interval || alone.Interval[0] >= *alone.Value || alone.Interval[1] <= *alone.Value {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tula-eval/tula/shared/internal/input/strip"
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 	"github.com/tula-eval/tula/shared/metrics"
 )
@@ -80,7 +81,7 @@ func TestEachNamedCureGivesThePlainText(t *testing.T) {
 }
 
 func TestLeftoversAreRefusedFromFivePercent(t *testing.T) {
-	references := madeUp(1, 2000, 5)
+	references := texttest.MadeUp(1, 2000, 5)
 	for _, shape := range []string{"<think>a</think>$T", "```\n$T\n```", "$T</s>", "क@@ $T", "\u2581$T", "$T ##क"} {
 		for count, refused := range map[int]bool{99: false, 100: true} {
 			_, err := Check(segmentsOf(references, slices.Concat(references[:2000-count], shaped(shape, references[2000-count:]))), Options{})
@@ -209,9 +210,9 @@ func FuzzCheck(f *testing.F) {
 }
 
 func BenchmarkCheck(b *testing.B) {
-	references := madeUp(1, 60_000, 10)
-	predictions := garbled(1, references, 0.3)
-	for name, predictions := range map[string][]string{"sound": predictions, "shifted": slipped(predictions, 100, 1), "unrelated": madeUp(2, 60_000, 10)} {
+	references := texttest.MadeUp(1, 60_000, 10)
+	predictions := texttest.Garbled(1, references, 0.3)
+	for name, predictions := range map[string][]string{"sound": predictions, "shifted": slipped(predictions, 100, 1), "unrelated": texttest.MadeUp(2, 60_000, 10)} {
 		segments := segmentsOf(references, predictions)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

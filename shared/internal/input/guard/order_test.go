@@ -6,43 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tula-eval/tula/shared/internal/lang/texttest"
 	"github.com/tula-eval/tula/shared/internal/problem"
 )
-
-// madeUp returns n texts of that many made-up words, the same for the same seed.
-func madeUp(seed uint64, n, words int) []string {
-	random := rand.New(rand.NewPCG(seed, 0))
-	consonants, vowels := []rune("कखगचजटडतदनपबमयरलवसह"), []rune("ािीुेो")
-	texts := make([]string, n)
-	for i := range texts {
-		var b strings.Builder
-		for range words {
-			for range 2 + random.IntN(3) {
-				b.WriteRune(consonants[random.IntN(len(consonants))])
-				b.WriteRune(vowels[random.IntN(len(vowels))])
-			}
-			b.WriteByte(' ')
-		}
-		texts[i] = strings.TrimSpace(b.String())
-	}
-	return texts
-}
-
-// garbled spoils the end of that share of the words.
-func garbled(seed uint64, texts []string, share float64) []string {
-	random := rand.New(rand.NewPCG(seed, 1))
-	out := make([]string, len(texts))
-	for i, text := range texts {
-		words := strings.Fields(text)
-		for j := range words {
-			if random.Float64() < share {
-				words[j] += "ञ"
-			}
-		}
-		out[i] = strings.Join(words, " ")
-	}
-	return out
-}
 
 // slipped drops rows at a place, or for a negative count adds some, and evens
 // the length out at the end.
@@ -56,8 +22,8 @@ func slipped(texts []string, at, count int) []string {
 func TestShiftIsFoundAndPlaced(t *testing.T) {
 	const n = 300
 	for _, words := range []int{1, 8} {
-		references := madeUp(3, n, words)
-		predictions := garbled(1, references, 0.6)
+		references := texttest.MadeUp(3, n, words)
+		predictions := texttest.Garbled(1, references, 0.6)
 		if s, ok := findShift(segmentsOf(references, predictions)); ok {
 			t.Errorf("%d words in line: found %+v", words, s)
 		}
@@ -73,7 +39,7 @@ func TestShiftIsFoundAndPlaced(t *testing.T) {
 }
 
 func TestShiftNeedsEightRows(t *testing.T) {
-	references := madeUp(3, 1000, 6)
+	references := texttest.MadeUp(3, 1000, 6)
 	stretch := func(from, to int) []string {
 		return slices.Concat(slipped(references[:to], from, 1), references[to:])
 	}
@@ -85,7 +51,7 @@ func TestShiftNeedsEightRows(t *testing.T) {
 		"a stretch":      {stretch(100, 130), 100},
 		"a long stretch": {stretch(100, 600), 100},
 		"slipped twice":  {slipped(slipped(references, 200, 1), 900, 1), 200},
-		"unrelated":      {madeUp(4, 1000, 6), -1},
+		"unrelated":      {texttest.MadeUp(4, 1000, 6), -1},
 		"all the same":   {slices.Repeat(references[995:996], 1000), -1},
 	} {
 		if got, ok := findShift(segmentsOf(references, test.predictions)); ok != (test.start >= 0) || ok && got.start != test.start {
@@ -98,7 +64,7 @@ func TestShiftNeedsEightRows(t *testing.T) {
 // meet the right reference.
 func TestShiftInAListWithRepeats(t *testing.T) {
 	var references []string
-	for _, word := range madeUp(3, 50, 1) {
+	for _, word := range texttest.MadeUp(3, 50, 1) {
 		references = append(references, word, word, word)
 	}
 	if got, ok := findShift(segmentsOf(references, slipped(references, 62, 1))); !ok || got.start != 62 {
@@ -108,7 +74,7 @@ func TestShiftInAListWithRepeats(t *testing.T) {
 
 func TestShuffledRows(t *testing.T) {
 	for _, n := range []int{12, 200, 5000} {
-		references := madeUp(1, n, 8)
+		references := texttest.MadeUp(1, n, 8)
 		for name, test := range map[string]struct {
 			change func([]string)
 			want   string
@@ -117,9 +83,9 @@ func TestShuffledRows(t *testing.T) {
 			"shuffled":      {func(p []string) { shuffle(p) }, "rows_shuffled"},
 			"sorted":        {slices.Sort[[]string], "rows_shuffled"},
 			"most shuffled": {func(p []string) { shuffle(p[n/4:]) }, "rows_shuffled"},
-			"unrelated":     {func(p []string) { copy(p, madeUp(2, n, 8)) }, ""},
+			"unrelated":     {func(p []string) { copy(p, texttest.MadeUp(2, n, 8)) }, ""},
 		} {
-			predictions := garbled(1, references, 0.5)
+			predictions := texttest.Garbled(1, references, 0.5)
 			test.change(predictions)
 			if got, _ := checkOrder(segmentsOf(references, predictions), File{}); string(got.Code) != test.want {
 				t.Errorf("%d rows, %s: got %v", n, name, got)
@@ -133,7 +99,7 @@ func shuffle(texts []string) {
 }
 
 func TestRowsOutOfOrderAreRefusedUnlessAllowed(t *testing.T) {
-	references := madeUp(3, 30, 6)
+	references := texttest.MadeUp(3, 30, 6)
 	segments := segmentsOf(references, slipped(references, 10, 2))
 	const says = "row 11: from here on the rows are out of order, and predictions fit the reference 2 rows below"
 	if _, err := Check(segments, Options{}); problem.As(err) == nil || problem.As(err).Code != problem.SegmentMismatch || !strings.HasPrefix(err.Error(), says) {
@@ -151,7 +117,7 @@ func TestAPoorChoiceFromAListIsInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, size := range []int{2, 3, 10, 35, 1000} {
 		for _, wrong := range []float64{0.2, 0.5} {
-			answers := madeUp(5, size, 1)
+			answers := texttest.MadeUp(5, size, 1)
 			var references, predictions []string
 			for range 1000 {
 				right := answers[random.IntN(size)]

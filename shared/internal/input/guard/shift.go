@@ -68,7 +68,7 @@ func findShift(segments []metrics.Segment) (shift, bool) {
 	f := fitter{segments: segments}
 	searchedTo := map[int]int{} // by offset, so that no stretch is searched twice
 	for _, row := range rows {
-		predicted := sketchOf(prediction(segments[row]))
+		predicted := sketchOf(Prediction(segments[row]))
 		if predicted.fit(f.reference(row)) > 0.5 { // nearly every row of a good system, and no unrelated text
 			continue
 		}
@@ -98,7 +98,7 @@ type fitter struct {
 func (f *fitter) reference(row int) *sketch {
 	slot := &f.recent[row%len(f.recent)]
 	if slot.row != row+1 {
-		slot.row, slot.sketch = row+1, sketchOf(reference(f.segments[row]))
+		slot.row, slot.sketch = row+1, sketchOf(Reference(f.segments[row]))
 	}
 	return &slot.sketch
 }
@@ -107,7 +107,7 @@ func (f *fitter) reference(row int) *sketch {
 // its own does. A row cannot tell if its prediction is empty, or if the two references
 // are the same, as in a word list with several spellings of each word.
 func (f *fitter) lead(predicted *sketch, row, offset int) (lead float64, tells bool) {
-	if row+offset < 0 || row+offset >= len(f.segments) || prediction(f.segments[row]) == "" {
+	if row+offset < 0 || row+offset >= len(f.segments) || Prediction(f.segments[row]) == "" {
 		return 0, false
 	}
 	own, other := f.reference(row), f.reference(row+offset)
@@ -115,7 +115,7 @@ func (f *fitter) lead(predicted *sketch, row, offset int) (lead float64, tells b
 }
 
 func (f *fitter) leadAt(row, offset int) (lead float64, tells bool) {
-	return f.lead(new(sketchOf(prediction(f.segments[row]))), row, offset)
+	return f.lead(new(sketchOf(Prediction(f.segments[row]))), row, offset)
 }
 
 // reach returns the last row of a stretch, going up (step -1) or down (step 1). The
@@ -143,7 +143,7 @@ func (f *fitter) isShifted(start, end, offset int) bool {
 		switch lead, tells := f.leadAt(row, offset); {
 		case lead >= minLead:
 			balance++
-			fitted[reference(f.segments[row+offset])] = true
+			fitted[Reference(f.segments[row+offset])] = true
 		case tells:
 			balance--
 		}

@@ -41,10 +41,10 @@ func findShuffle(segments []metrics.Segment) (row int, found bool) {
 		return 0, false
 	}
 	for row, segment := range segments {
-		r := sketchOf(reference(segment))
+		r := sketchOf(Reference(segment))
 		for _, p := range probes {
 			if p.try(row, &r); r == p.bestSketch {
-				p.rival = max(p.rival, r.fit(new(sketchOf(prediction(segment)))))
+				p.rival = max(p.rival, r.fit(new(sketchOf(Prediction(segment)))))
 			}
 		}
 	}
@@ -64,10 +64,10 @@ func doubtfulRows(segments []metrics.Segment) (probes []*probe, tried, words int
 	rows := slices.Collect(Sample(len(segments), shuffleRows))
 	references := make([]sketch, len(rows))
 	for i, row := range rows {
-		references[i] = sketchOf(reference(segments[row]))
+		references[i] = sketchOf(Reference(segments[row]))
 	}
 	for i, row := range rows {
-		predicted := prediction(segments[row])
+		predicted := Prediction(segments[row])
 		if predicted == "" {
 			continue
 		}

@@ -45,11 +45,13 @@ func (a *sketch) fit(b *sketch) float64 {
 	return float64(both) / float64(either)
 }
 
-func prediction(s metrics.Segment) string {
+// Prediction returns the first candidate, trimmed.
+func Prediction(s metrics.Segment) string {
 	return firstText(s.Predictions[:min(len(s.Predictions), 1)])
 }
 
-func reference(s metrics.Segment) string { return firstText(s.References) }
+// Reference returns the first reference that is not blank, trimmed.
+func Reference(s metrics.Segment) string { return firstText(s.References) }
 
 // firstText returns the first text that is not blank, trimmed.
 func firstText(texts []string) string {
